@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "vecprop/execution.hpp"
+#include "vecprop/matrix.hpp"
+#include "vecprop/network.hpp"
+
+namespace vecprop {
+
+inline constexpr std::size_t max_classes = 4096;
+
+enum class Task { regress, classify };
+
+/// What the columns of a data set are called and mean.
+struct Schema {
+  std::vector<std::string> inputs;
+  /// One name an output. A classifier has one, its label column, or one a class if it was
+  /// trained on one-hot columns.
+  std::vector<std::string> targets;
+  /// The labels, by class number. Empty for regression.
+  std::vector<std::string> classes;
+  /// False if the names were made up for columns that had none: files are then read by position.
+  bool named = true;
+
+  [[nodiscard]] Task task() const { return classes.empty() ? Task::regress : Task::classify; }
+  [[nodiscard]] std::size_t outputs() const {
+    return classes.empty() ? targets.size() : classes.size();
+  }
+
+  bool operator==(const Schema&) const = default;
+};
+
+/// scaled = (raw - center) / spread, for each column. Empty means no scaling. A spread of 0 marks
+/// a constant column: as an input it is ignored, and as an output it is always its center.
+struct Scaling {
+  std::vector<double> center;
+  std::vector<double> spread;
+
+  bool operator==(const Scaling&) const = default;
+};
+
+/// The parts of a Model.
+struct ModelParts {
+  Network network;
+  /// Empty lists of names are filled with x1, x2, ... and y (or y1, y2, ...).
+  Schema schema = {};
+  Scaling input_scaling = {};
+  Scaling output_scaling = {};
+  /// The training options that made it, as the command line spells them.
+  std::map<std::string, std::string> settings = {};
+};
+
+/// A network and all that lies between it and raw columns. Immutable, cheap to copy, and safe to
+/// use from many threads at once.
+class Model {
+ public:
+  /// Throws DataError if the parts do not fit each other, or a number is not finite.
+  explicit Model(ModelParts parts);
+
+  [[nodiscard]] const ModelParts& parts() const { return *parts_; }
+  [[nodiscard]] const Network& network() const { return parts_->network; }
+  [[nodiscard]] const Schema& schema() const { return parts_->schema; }
+  [[nodiscard]] std::size_t inputs() const { return network().shape().inputs; }
+  [[nodiscard]] std::size_t outputs() const { return network().shape().outputs(); }
+
+  /// Raw inputs to outputs in raw units, or to one probability a class.
+  void predict(MatrixView inputs, MutableMatrixView outputs, Execution execution = {}) const;
+  /// The same into a new row-major vector.
+  [[nodiscard]] std::vector<double> predict(MatrixView inputs, Execution execution = {}) const;
+  /// The number of each row's most probable class; `schema().classes` has the labels.
+  [[nodiscard]] std::vector<std::size_t> classify(MatrixView inputs,
+                                                  Execution execution = {}) const;
+
+  /// The model whose outputs are the values of hidden layer `layer`, counted from 1.
+  [[nodiscard]] Model up_to_layer(std::size_t layer) const;
+
+ private:
+  std::shared_ptr<const ModelParts> parts_;
+};
+
+/// Predicts again and again with scratch memory that it keeps: on one thread it never allocates
+/// after construction. Each calling thread needs a Predictor of its own.
+class Predictor {
+ public:
+  explicit Predictor(const Model& model, Execution execution = {.threads = 1});
+  Predictor(Predictor&& other) noexcept;
+  Predictor& operator=(Predictor&& other) noexcept;
+  ~Predictor();
+
+  /// As Model::predict, with the same bits.
+  void predict(const MatrixView& inputs, const MutableMatrixView& outputs);
+
+  class Engine;
+
+ private:
+  std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace vecprop

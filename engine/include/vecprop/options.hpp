@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vecprop/functions.hpp"
+#include "vecprop/network.hpp"
+
+namespace vecprop {
+
+enum class Trainer { automatic, online, sgd, adam };
+enum class Schedule { constant, cosine, one_cycle };
+enum class Scale { standard, minmax, none };
+
+/// What to train and how. Whatever is left empty is chosen from the data and the trainer;
+/// `train_options()` describes each field.
+struct TrainOptions {
+  std::optional<std::vector<std::size_t>> hidden = {};
+  std::vector<Activation> activation = {};
+  std::optional<Activation> output_activation = {};
+  std::optional<Init> init = {};
+  std::optional<Scale> scale = {};
+  std::optional<Precision> precision = {};
+  std::optional<Loss> loss = {};
+
+  Trainer trainer = Trainer::automatic;
+  std::vector<double> rate = {};
+  std::vector<double> bias_rate = {};
+  std::optional<double> momentum = {};
+  std::optional<double> beta2 = {};
+  std::optional<std::size_t> batch = {};
+  std::optional<double> weight_decay = {};
+  std::optional<Schedule> schedule = {};
+  bool no_shuffle = false;
+  bool eager_updates = false;
+
+  std::optional<std::size_t> epochs = {};
+  std::optional<double> goal = {};
+  std::optional<double> time = {};
+  std::optional<std::size_t> patience = {};
+  std::optional<double> validation = {};
+  std::optional<double> test = {};
+  std::uint64_t seed = 0;
+};
+
+/// One field of TrainOptions as text. Front ends, docs and a model's settings follow this list.
+struct OptionInfo {
+  std::string_view name;   ///< as on the command line, without the dashes
+  std::string_view group;  ///< the heading that it stands under in help
+  std::string value;       ///< what the value looks like; empty for a flag
+  std::string_view help;
+  /// Throws UsageError for text that is no legal value. A flag takes "true" or "false".
+  std::function<void(TrainOptions&, std::string_view)> set;
+  /// Empty if the option is not set.
+  std::function<std::optional<std::string>(const TrainOptions&)> get;
+};
+
+[[nodiscard]] std::span<const OptionInfo> train_options();
+
+/// Sets the option called `name` from its text.
+void set_option(TrainOptions& options, std::string_view name, std::string_view value);
+
+/// Throws UsageError for options that are wrong on any data, or that the trainer would ignore.
+void check_options(const TrainOptions& options);
+
+}  // namespace vecprop

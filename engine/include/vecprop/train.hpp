@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "vecprop/execution.hpp"
+#include "vecprop/matrix.hpp"
+#include "vecprop/metrics.hpp"
+#include "vecprop/model.hpp"
+#include "vecprop/options.hpp"
+
+namespace vecprop {
+
+/// What to learn from. The rows stay in the caller's memory.
+struct TrainData {
+  RowSource rows;
+  /// Names are optional. Giving `classes` makes the task classification.
+  Schema schema = {};
+  /// Rows to use in place of the `validation` and `test` fractions of `rows`.
+  std::optional<RowSource> validation = {};
+  std::optional<RowSource> test = {};
+  /// Go on from this model's weights, with its shape, columns, task and scaling.
+  std::optional<Model> from = {};
+};
+
+enum class Stop { goal, epochs, time, patience, converged, interrupted };
+
+struct Epoch {
+  std::size_t number = 0;  ///< from 1
+  /// Over all training rows after the epoch if there is a goal; otherwise as the steps met them.
+  double loss = 0;
+  std::optional<double> validation_loss;
+  double seconds = 0;  ///< since training began
+};
+
+struct Progress {
+  std::size_t epochs = 0;  ///< the most that the run will take
+  double fraction = 0;     ///< of the run that is done, by its epoch or time limit
+  Epoch last;              ///< the last finished epoch; number 0 before the first
+  bool epoch_ended = false;
+};
+
+/// Called on the training thread after each epoch, and every few milliseconds within a long one.
+/// Returning false stops the run with Stop::interrupted.
+using Callback = std::function<bool(const Progress&)>;
+
+struct TrainResult {
+  Model model;
+  TrainOptions options;  ///< as given, with all that was chosen filled in
+  Backend backend = Backend::scalar;
+  Stop stop = Stop::epochs;
+  std::size_t epochs = 0;      ///< finished
+  std::size_t best_epoch = 0;  ///< the one that the model's weights come from
+  double loss = 0;             ///< of the model, on the training rows
+  double seconds = 0;          ///< of training alone
+  std::vector<Epoch> history = {};
+  Metrics train = {};
+  std::optional<Metrics> validation = {};
+  std::optional<Metrics> test = {};
+};
+
+/// Trains a model. A stop at the goal returns the weights that met it; any other stop returns
+/// those with the lowest validation loss or, without validation rows, the last.
+[[nodiscard]] TrainResult train(const TrainData& data, const TrainOptions& options = {},
+                                Execution execution = {}, const Callback& callback = {});
+
+}  // namespace vecprop

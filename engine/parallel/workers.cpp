@@ -1,0 +1,42 @@
+#include "engine/parallel/workers.hpp"
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/partitioner.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include "vecprop/execution.hpp"
+
+namespace vecprop {
+
+std::size_t resolve_threads(std::size_t wanted) {
+  if (wanted == 1) return 1;
+  if (wanted == 0) wanted = static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
+  // oneTBB prints a warning when an arena asks for more than the process allows.
+  return std::min(wanted,
+                  tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
+}
+
+struct Workers::Arena {
+  tbb::task_arena arena;
+};
+
+Workers::Workers(std::size_t threads) : threads_(resolve_threads(threads)) {}
+Workers::Workers(Workers&&) noexcept = default;
+Workers::~Workers() = default;
+
+void Workers::run_erased(std::size_t count, const void* task,
+                         void (*call)(const void*, std::size_t)) {
+  const auto spread = [&] {
+    // The static partitioner gives a worker number the same thread each time, and so warm caches.
+    tbb::parallel_for(
+        std::size_t{0}, count, [&](std::size_t worker) { call(task, worker); },
+        tbb::static_partitioner{});
+  };
+  const int threads = static_cast<int>(threads_);
+  if (tbb::this_task_arena::max_concurrency() >= threads) return spread();
+  if (!arena_) arena_ = std::make_unique<Arena>(Arena{tbb::task_arena(threads)});
+  arena_->arena.execute(spread);
+}
+
+}  // namespace vecprop
