@@ -18,3 +18,8 @@ endfunction()
 
 add_subdirectory(kernels)
 add_subdirectory(engine)
+
+if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

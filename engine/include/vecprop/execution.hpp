@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "vecprop/functions.hpp"
+
 namespace vecprop {
 
 /// A set of kernels. `automatic` is the fastest that this CPU runs.
@@ -23,5 +25,9 @@ struct Execution {
 
 /// The number of threads that `Execution::threads = wanted` gives.
 [[nodiscard]] std::size_t resolve_threads(std::size_t wanted);
+
+/// One core's floating-point operations a second on a back end, from a few milliseconds of
+/// independent multiply-adds in registers: the ceiling of any kernel.
+[[nodiscard]] double measure_peak(Backend backend, Precision precision);
 
 }  // namespace vecprop

@@ -1,0 +1,18 @@
+find_package(GTest REQUIRED)
+find_package(TBB REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+set(VECPROP_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
+    "Data sets that the project may not ship; tests that need one are skipped without it")
+
+# One test program from the *_test.cpp files of a folder.
+function(vecprop_test folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  add_executable(${folder}_tests ${sources})
+  vecprop_configure(${folder}_tests)
+  target_link_libraries(${folder}_tests PRIVATE GTest::gtest_main GTest::gmock ${ARGN})
+  target_compile_definitions(${folder}_tests PRIVATE
+    VECPROP_TEST_DATA="${VECPROP_TEST_DATA}" VECPROP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  add_test(NAME ${folder} COMMAND ${folder}_tests)
+endfunction()
