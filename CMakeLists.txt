@@ -2,12 +2,21 @@ cmake_minimum_required(VERSION 3.25)
 project(vecprop VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Back-propagation networks on the CPU, with SIMD and threads")
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
-endif()
-option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+include(GNUInstallDirs)
 
-# The settings of every target in this project. None of them reaches a user's code.
+option(VECPROP_KERNELS_ONLY "Build only the kernels and their tests, as for a cross build" OFF)
+option(VECPROP_CLI "Build the command line" ${PROJECT_IS_TOP_LEVEL})
+option(VECPROP_INSTALL "Install the library and its CMake package" ${PROJECT_IS_TOP_LEVEL})
+
+# These are shared by a whole build, so a project that includes this one keeps its own.
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests and the examples" ON)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+endif()
+
+# The settings of every target in this project. Only the need for C++20 reaches a user's code.
 function(vecprop_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   # No contraction: a multiply and an add that the compiler fuses on one CPU would change bits.
@@ -17,9 +26,15 @@ function(vecprop_configure target)
 endfunction()
 
 add_subdirectory(kernels)
-add_subdirectory(engine)
 
-if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
+if(NOT VECPROP_KERNELS_ONLY)
+  add_subdirectory(engine)
+  if(VECPROP_INSTALL)
+    include(cmake/install.cmake)
+  endif()
+endif()
+
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
 endif()
