@@ -1,0 +1,126 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <charconv>
+#include <system_error>
+#include <utility>
+
+#include "vecprop/error.hpp"
+#include "vecprop/files.hpp"
+
+namespace vecprop {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The N of /dev/fd/N, which /dev/stdout links to, or -1. Opening such a path anew would lose the
+/// shell's position in the file, and renaming over it would leave the shell with the old file.
+int descriptor_named(const fs::path& path) {
+  std::error_code absent;
+  int descriptor = -1;
+  if (fs::equivalent(path.parent_path(), "/dev/fd", absent)) {
+    const std::string name = path.filename();
+    std::from_chars(name.data(), name.data() + name.size(), descriptor);
+  }
+  return descriptor;
+}
+
+/// Where the links lead, even if nothing is there yet. The chain must have no loop.
+fs::path follow_links(fs::path path) {
+  while (descriptor_named(path) < 0 && fs::is_symlink(path)) {
+    path = path.parent_path() / fs::read_symlink(path);
+  }
+  return path;
+}
+
+void refuse_inputs(const fs::path& output, std::span<const fs::path> inputs) {
+  for (const fs::path& input : inputs) {
+    std::error_code absent;
+    if (fs::equivalent(output, input == "-" ? "/dev/stdin" : input, absent)) {
+      throw UsageError(fmt::format("the output {} is also the input {}; choose another name",
+                                   output.string(), input.string()));
+    }
+  }
+}
+
+}  // namespace
+
+OutputFile::OutputFile(fs::path path, std::span<const fs::path> inputs) : path_(std::move(path)) {
+  if (path_.empty()) throw UsageError("the name of the output file is empty");
+  if (path_ == "-") path_ = "/dev/stdout";
+  struct stat old {};
+  const bool exists = ::stat(path_.c_str(), &old) == 0;
+  if (!exists && errno != ENOENT) fail(errno);
+  if (S_ISDIR(old.st_mode)) fail(EISDIR);
+  if (S_ISREG(old.st_mode)) refuse_inputs(path_, inputs);
+
+  const fs::path end = follow_links(path_);
+  inherited_ = descriptor_named(end);
+  if (inherited_ >= 0) {
+    if (!exists) fail(EBADF);
+    return;
+  }
+  // A rename would replace a read-only file too, against its owner's wish.
+  if (exists && ::access(path_.c_str(), W_OK) != 0) fail(errno);
+  if (exists && !S_ISREG(old.st_mode)) return;
+  target_ = end;
+  open();  // Only a trial tells whether the folder takes a new file.
+  discard();
+}
+
+OutputFile::~OutputFile() { discard(); }
+
+void OutputFile::open() {
+  if (is_stream()) {
+    descriptor_ = inherited_ >= 0 ? ::dup(inherited_) : ::open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+    if (descriptor_ < 0) fail(errno);
+    return;
+  }
+  static std::atomic<unsigned> serial = 0;
+  while (descriptor_ < 0) {
+    fs::path name = target_.parent_path() / fmt::format(".vecprop-{}-{}.tmp", ::getpid(), serial++);
+    descriptor_ = ::open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor_ < 0 && errno != EEXIST) fail(errno);
+    if (descriptor_ >= 0) temporary_ = std::move(name);
+  }
+  // A private file stays private. File systems without modes refuse, which does no harm.
+  if (struct stat old{}; ::stat(target_.c_str(), &old) == 0) {
+    ::fchmod(descriptor_, old.st_mode & 0777);
+  }
+}
+
+void OutputFile::write(std::string_view bytes) {
+  if (descriptor_ < 0) open();
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail(errno);
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+}
+
+void OutputFile::commit() {
+  if (descriptor_ < 0) open();
+  // Without the sync, a power cut could leave the new name on a file that has no content yet.
+  if (!is_stream() && ::fsync(descriptor_) != 0) fail(errno);
+  if (::close(std::exchange(descriptor_, -1)) != 0) fail(errno);
+  if (!is_stream() && ::rename(temporary_.c_str(), target_.c_str()) != 0) fail(errno);
+  temporary_.clear();
+}
+
+void OutputFile::discard() noexcept {
+  if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
+  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+  temporary_.clear();
+}
+
+void OutputFile::fail(int error) const {
+  throw DataError(fmt::format(
+      "cannot write {}: {}", path_.string(),
+      error == ENOENT ? "its folder does not exist" : std::generic_category().message(error)));
+}
+
+}  // namespace vecprop

@@ -1,0 +1,103 @@
+#include <utility>
+
+#include "engine/io/description.hpp"
+#include "vecprop/files.hpp"
+#include "vecprop/names.hpp"
+
+namespace vecprop {
+namespace {
+
+/// One line for each unit's weights, so that the text reads as the matrix does.
+std::string layer_text(const Network& network, std::size_t layer) {
+  const Layer& form = network.shape().layers[layer];
+  std::string rows;
+  std::vector<double> weights(network.shape().inputs_of(layer));
+  std::vector<double> biases(form.units);
+  for (std::size_t unit = 0; unit < form.units; ++unit) {
+    for (std::size_t input = 0; input < weights.size(); ++input) {
+      weights[input] = network.weight(layer, unit, input);
+    }
+    rows += fmt::format("{}    {}", unit == 0 ? "" : ",\n", Json(weights).dump());
+    biases[unit] = network.bias(layer, unit);
+  }
+  return fmt::format(
+      "  {{\n   \"activation\": \"{}\",\n   \"weights\": [\n{}\n   ],\n   \"bias\": {}\n  }}",
+      name_of(form.activation), rows, Json(biases).dump());
+}
+
+std::vector<double> counted_numbers(const Json& value, std::size_t count, std::string_view place,
+                                    std::string_view things) {
+  std::vector<double> result = numbers(value, place);
+  if (result.size() != count) {
+    throw DataError(fmt::format("{} has {} numbers, but the layer has {} {}", place, result.size(),
+                                count, things));
+  }
+  return result;
+}
+
+/// Checks every list's length, so that no more memory is taken than the text has numbers.
+Shape shape_of(const Json& layers) {
+  Shape shape;
+  for (const Json& layer : list(layers, "layers")) {
+    const std::size_t index = shape.layers.size();
+    const std::string place = fmt::format("layers[{}]", index);
+    refuse_unknown_keys(layer, std::array<std::string_view, 3>{"activation", "weights", "bias"},
+                        place);
+    const Json& weights = list(member(layer, "weights", place), place + ".weights");
+    if (index == 0) shape.inputs = list(weights[0], place + ".weights[0]").size();
+    const std::string activation = word(member(layer, "activation", place), place + ".activation");
+    shape.layers.push_back(
+        {weights.size(), blaming(place, [&] { return parse_name<Activation>(activation); })});
+    for (std::size_t unit = 0; unit < weights.size(); ++unit) {
+      counted_numbers(weights[unit], shape.inputs_of(index),
+                      fmt::format("{}.weights[{}]", place, unit), "inputs");
+    }
+    counted_numbers(member(layer, "bias", place), weights.size(), place + ".bias", "units");
+  }
+  shape.check();
+  return shape;
+}
+
+Network network_of(const Json& layers) {
+  Network network(shape_of(layers), Precision::f64);
+  for (std::size_t layer = 0; layer < layers.size(); ++layer) {
+    const Json& weights = layers[layer]["weights"];
+    for (std::size_t unit = 0; unit < weights.size(); ++unit) {
+      network.set_bias(layer, unit, layers[layer]["bias"][unit].get<double>());
+      for (std::size_t input = 0; input < weights[unit].size(); ++input) {
+        network.set_weight(layer, unit, input, weights[unit][input].get<double>());
+      }
+    }
+  }
+  return network;
+}
+
+}  // namespace
+
+std::string to_weights_json(const Model& model) {
+  return blaming("cannot export the model", [&] {
+    const Json description = description_of(model);
+    std::string text = "{\n";
+    for (const std::string_view key : description_keys) {
+      if (!description.contains(key)) continue;
+      text += fmt::format(" \"{}\": {},\n", key, description.at(key).dump());
+    }
+    text += " \"layers\": [\n";
+    for (std::size_t layer = 0; layer < model.network().shape().layers.size(); ++layer) {
+      text += (layer == 0 ? "" : ",\n") + layer_text(model.network(), layer);
+    }
+    return text + "\n ]\n}\n";
+  });
+}
+
+Model from_weights_json(std::string_view text, std::string_view source) {
+  return blaming(source, [&] {
+    const Json root = Json::parse(text);
+    std::vector<std::string_view> keys(description_keys.begin(), description_keys.end());
+    keys.emplace_back("layers");
+    refuse_unknown_keys(root, keys, "the weights JSON");
+    return described_model(network_of(member(root, "layers", "the weights JSON")), root);
+  });
+}
+
+}  // namespace vecprop
