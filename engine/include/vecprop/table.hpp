@@ -23,12 +23,17 @@ struct ColumnSummary {
 struct ReadOptions {
   std::string encoding = {};  ///< as iconv names it; empty is UTF-8
   std::size_t threads = 0;
+  /// These three come from the text unless they are given.
+  std::optional<bool> header = {};
+  std::optional<char> separator = {};  ///< a space stands for runs of spaces and tabs
+  std::optional<char> decimal = {};    ///< a point or a comma
 };
 
 /// The cells of a file, before any column is given a role. Immutable and cheap to copy.
 class Table {
  public:
-  /// Reads delimited text; the path "-" is standard input. Throws DataError.
+  /// Reads delimited text; the path "-" is standard input. A table has at least one row.
+  /// Throws DataError, or UsageError for a bad option.
   [[nodiscard]] static Table read(const std::filesystem::path& path,
                                   const ReadOptions& options = {});
   /// The same from memory. `source` names the text in messages.
@@ -47,7 +52,8 @@ class Table {
   [[nodiscard]] MatrixView numbers() const;
   /// A cell as it was written, without quotes or padding.
   [[nodiscard]] std::string text(std::size_t row, std::size_t column) const;
-  /// For messages, as in `data.csv, line 12, column 3 (age)`.
+  /// For messages, as in `data.csv, line 12, column 3 (age)`. It counts the lines of
+  /// the text, so it is not for every row.
   [[nodiscard]] std::string place(std::size_t row, std::size_t column) const;
 
   struct Cells;

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "engine/table/cell.hpp"
+#include "engine/table/layout.hpp"
+
+namespace vecprop::table {
+
+/// A row keeps the start of one cell in this many, so any cell is a short walk away.
+inline constexpr std::size_t cells_per_bookmark = 8;
+
+constexpr std::size_t bookmarks_per_row(std::size_t columns) {
+  return (columns + cells_per_bookmark - 1) / cells_per_bookmark;
+}
+
+/// The rows of a file, read as a Layout says.
+struct Body {
+  std::size_t rows = 0;
+  Buffer<double> numbers;
+  Buffer<const char*> bookmarks;
+  std::vector<ColumnSummary> summaries;
+  /// The columns that hold values. More than the layout has means that the rows need another read.
+  std::size_t columns_used = 0;
+  /// The first word that the other decimal mark would make a number; empty if there is none.
+  std::string_view other_decimal;
+};
+
+[[nodiscard]] Body read_body(const Text& text, const Layout& layout, Workers& workers);
+
+}  // namespace vecprop::table

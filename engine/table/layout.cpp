@@ -1,0 +1,200 @@
+#include "engine/table/layout.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+
+#include "engine/table/sample.hpp"
+#include "vecprop/error.hpp"
+
+namespace vecprop::table {
+namespace {
+
+using Records = std::span<const Record>;
+
+/// What stands above all else: a byte-order mark, Excel's `sep=` line and comments.
+struct Preamble {
+  const char* end;
+  std::optional<char> separator = {};
+  const char* last_comment = nullptr;  ///< after its #
+};
+
+Preamble read_preamble(const Text& text) {
+  Preamble preamble{text.begin() + (text.view().starts_with("\xEF\xBB\xBF") ? 3 : 0)};
+  for (const char*& at = preamble.end; at < text.end(); at = next_line(at, text)) {
+    std::string_view line(at, std::find_if(at, text.end(), is_line_end));
+    if (line.size() == 7 && line.front() == '"' && line.back() == '"') line = line.substr(1, 5);
+    if (line.size() == 5 && can_separate(line.back()) &&
+        (line.starts_with("sep=") || line.starts_with("SEP="))) {
+      preamble.separator = line.back();
+    } else if (line == "#" || line.starts_with("# ") || line.starts_with("##")) {
+      preamble.last_comment = at + 1;
+    } else if (line.find_first_not_of(" \t") != std::string_view::npos) {
+      break;
+    }
+  }
+  return preamble;
+}
+
+/// How the cells of a line compare with the columns below it.
+struct Evidence {
+  std::size_t names = 0;   ///< words above numbers
+  std::size_t values = 0;  ///< numbers above numbers, and words that their column repeats
+  std::size_t name_column = 0;
+
+  Evidence(const Record& line, Records below) {
+    for (std::size_t column = 0; column < line.cells.size(); ++column) {
+      const Record::Entry& cell = line.cells[column];
+      const auto count = [&](Kind kind) {
+        return std::ranges::count(below, kind, [&](const Record& r) { return r.kind(column); });
+      };
+      const auto repeats = [&](const Record& r) {
+        return column < r.cells.size() && r.cells[column].content == cell.content;
+      };
+      if (cell.kind == Kind::number) {
+        ++values;
+      } else if (cell.kind == Kind::word && count(Kind::number) > count(Kind::word)) {
+        if (names++ == 0) name_column = column;
+      } else if (cell.kind == Kind::word && std::ranges::any_of(below, repeats)) {
+        ++values;
+      }
+    }
+  }
+
+  [[nodiscard]] bool shows_header() const { return names > values; }
+};
+
+/// Whether a line counts 0, 1, 2, ... above fractions, as the default names of a data frame do.
+bool counts_columns(const Record& line, Records below) {
+  std::size_t next = 0;
+  bool fractions = false;
+  for (std::size_t column = 0; column < line.cells.size(); ++column) {
+    if (line.kind(column) != Kind::number) continue;
+    if (line.cells[column].content != std::to_string(next++)) return false;
+    fractions = fractions || std::ranges::any_of(below, [&](const Record& r) {
+                  return r.kind(column) == Kind::number &&
+                         r.cells[column].content.find_first_of(".,") != std::string_view::npos;
+                });
+  }
+  return next >= 3 && fractions;
+}
+
+bool is_header(const Text& text, const Record& line, Records below) {
+  const Evidence evidence(line, below);
+  if (evidence.shows_header()) return true;
+  if (evidence.names == 0 && !counts_columns(line, below)) {
+    return evidence.values == 0 && line.count(Kind::word) > 0;
+  }
+  const std::string cause =
+      evidence.names == 0
+          ? "it counts 0, 1, 2 as column numbers do"
+          : fmt::format("column {} has the word {} above numbers, but other cells look like data",
+                        evidence.name_column + 1,
+                        excerpt(line.cells[evidence.name_column].content));
+  throw DataError(fmt::format("{} could be a header or a row: {}. Give --header or --no-header",
+                              text.place(line.begin), cause));
+}
+
+std::size_t count_filled(const Record& line) {
+  return std::ranges::count_if(line.cells, [](const Cell& cell) { return !cell.content.empty(); });
+}
+
+/// A title starts with a word, and does not fill the columns as a header or a whole row does.
+bool could_be_title(const Record& line, std::size_t columns) {
+  const auto first =
+      std::ranges::find_if(line.cells, [](const Cell& c) { return !c.content.empty(); });
+  return first->kind == Kind::word &&
+         (first->content.starts_with('#') || !line.fits(columns) || count_filled(line) < columns);
+}
+
+/// The number of records above the table. Only a header below them shows that they are not rows.
+std::size_t count_titles(Records records, std::size_t columns) {
+  std::size_t titles = 0;
+  while (titles + 1 < records.size() && *records[titles].begin == '#' &&
+         records[titles].count(Kind::number) == 0 && !records[titles].fits(columns)) {
+    ++titles;
+  }
+  std::size_t fullest = 0;  // of the lines above that fit the table
+  bool lone_cells = true;
+  for (std::size_t i = titles; i + 1 < records.size() && could_be_title(records[i], columns); ++i) {
+    const Record& above = records[i];
+    const Record& line = records[i + 1];
+    if (above.fits(columns) && *above.begin != '#')
+      fullest = std::max(fullest, count_filled(above));
+    lone_cells = lone_cells && count_filled(above) == 1;
+    if (!line.fits(columns) || count_filled(line) <= fullest) continue;
+    const Evidence evidence(line, records.subspan(i + 2));
+    const bool only_words = evidence.values == 0 && line.count(Kind::word) == columns;
+    if (evidence.shows_header() || (lone_cells && only_words && !above.fits(columns))) {
+      titles = i + 1;
+    }
+  }
+  return titles;
+}
+
+/// The mark of the first fraction: a guess, which the whole file has to bear out.
+char guess_decimal(Records rows) {
+  for (const Record& row : rows) {
+    for (const Record::Entry& cell : row.cells) {
+      if (cell.kind != Kind::number) continue;
+      const std::size_t mark = cell.content.find_first_of(".,");
+      if (mark != std::string_view::npos) return cell.content[mark];
+    }
+  }
+  return '.';
+}
+
+/// The names in a comment right above the rows, which is where NumPy writes them.
+std::optional<Record> commented_header(const Text& text, const Preamble& preamble,
+                                       const Sample& sample, Records rows) {
+  if (preamble.last_comment == nullptr) return {};
+  Record comment(text, preamble.last_comment, sample.separator);
+  if (sample.columns < 2 || comment.cells.size() != sample.columns) return {};
+  if (!Evidence(comment, rows).shows_header()) return {};
+  return comment;
+}
+
+}  // namespace
+
+Layout find_layout(const Text& text, const ReadOptions& options) {
+  const Preamble preamble = read_preamble(text);
+  const Sample sample =
+      take_sample(text, preamble.end, options.separator ? options.separator : preamble.separator);
+  Records rows = sample.records;
+  if (rows.empty()) throw DataError(text.source() + " is empty: it has no rows");
+  if (options.header != false) rows = rows.subspan(count_titles(rows, sample.columns));
+
+  const Record& top = rows.front();
+  std::optional<Record> header;
+  if (options.header != false && !Evidence(top, rows.subspan(1)).shows_header()) {
+    header = commented_header(text, preamble, sample, rows);
+  }
+  // A line that does not fit needs no verdict: the rows will be refused as ragged.
+  const bool ragged = !top.fits(std::max(sample.columns, top.cells.size()));
+  if (!header && (options.header ? *options.header
+                  : ragged       ? top.count(Kind::number) == 0
+                                 : is_header(text, top, rows.subspan(1)))) {
+    header = top;
+    rows = rows.subspan(1);
+  }
+
+  const Record& first = header ? *header : top;
+  Layout layout;
+  layout.separator = sample.separator;
+  layout.decimal = options.decimal.value_or(guess_decimal(rows));
+  layout.has_header = header.has_value();
+  layout.first = first.begin;
+  layout.body = first.begin == top.begin && header ? top.end : top.begin;
+  layout.width = first.width;
+  layout.names.resize(first.fits(sample.columns) ? sample.columns : first.cells.size());
+  if (header) {
+    for (std::size_t column = 0; column < first.cells.size(); ++column) {
+      require_sound_quotes(text, first.cells[column], column);
+      layout.names[column] = first.cells[column].text();
+    }
+  }
+  return layout;
+}
+
+}  // namespace vecprop::table
