@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "engine/columns/selection.hpp"
+#include "vecprop/columns.hpp"
+
+namespace vecprop {
+
+/// Where the inputs, targets and row weights stand in a table that is `width` columns wide.
+struct Roles {
+  std::size_t width = 0;
+  Columns inputs = {};
+  Columns targets = {};
+  std::optional<std::size_t> weights = {};
+
+  /// Whether a target is an input too, as in an autoencoder.
+  [[nodiscard]] bool overlap() const { return without(targets, inputs) != targets; }
+};
+
+/// For a new model.
+[[nodiscard]] Roles choose_roles(const Table& table, const ColumnOptions& options);
+
+/// Finds the columns of `schema`, which had the roles `trained` in the training file.
+[[nodiscard]] Roles match_roles(const Table& table, const Schema& schema, const Roles& trained,
+                                const ColumnOptions& options, bool with_targets);
+
+/// The roles in the model's training file; inputs and then targets if its settings do not tell.
+[[nodiscard]] Roles recorded_roles(const Model& model);
+void record_roles(const Roles& roles, std::map<std::string, std::string>& settings);
+
+}  // namespace vecprop

@@ -1,0 +1,136 @@
+#include "engine/columns/selection.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <numeric>
+
+#include "vecprop/columns.hpp"
+#include "vecprop/error.hpp"
+
+namespace vecprop {
+namespace {
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
+/// Reads the items of one option's lists.
+struct Selector {
+  const std::vector<std::string>& names;
+  std::string_view option;
+
+  [[nodiscard]] std::optional<std::size_t> one(std::string_view item) const {
+    const auto named = std::find(names.begin(), names.end(), item);
+    if (named == names.end()) {
+      const std::optional<std::size_t> number = counting_number(item);
+      return number && *number <= names.size() ? std::optional(*number - 1) : std::nullopt;
+    }
+    if (std::find(named + 1, names.end(), item) != names.end()) {
+      throw UsageError(
+          fmt::format("--{}: several columns are called \"{}\"; give the number", option, item));
+    }
+    return named - names.begin();
+  }
+
+  [[nodiscard]] Columns one_or_range(std::string_view item) const {
+    if (const auto column = one(item)) return {*column};
+    // Names may hold dashes themselves, so each dash in turn may be the range's.
+    for (std::size_t dash = item.find('-'); dash != item.npos; dash = item.find('-', dash + 1)) {
+      const auto first = one(item.substr(0, dash));
+      const auto last = dash + 1 == item.size() ? names.size() - 1 : one(item.substr(dash + 1));
+      if (!first || !last) continue;
+      if (*first > *last) {
+        throw UsageError(fmt::format("--{}: the range {} runs backwards", option, item));
+      }
+      return consecutive(*first, *last - *first + 1);
+    }
+    throw UsageError(
+        fmt::format("--{}: there is no column \"{}\"; give a number from 1 to {} or a name: {}",
+                    option, item, names.size(), some_of(names)));
+  }
+
+  [[nodiscard]] Columns all(std::string_view list) const {
+    if (const auto column = one(list)) return {*column};  // a name may hold commas
+    Columns columns;
+    for (std::size_t begin = 0; begin <= list.size();) {
+      const std::size_t end = std::min(list.find(',', begin), list.size());
+      const Columns part = one_or_range(trimmed(list.substr(begin, end - begin)));
+      columns.insert(columns.end(), part.begin(), part.end());
+      begin = end + 1;
+    }
+    return columns;
+  }
+};
+
+}  // namespace
+
+std::vector<std::string> column_names(const Table& table) {
+  std::vector<std::string> names = table.names();
+  for (std::size_t column = 0; column < names.size(); ++column) {
+    if (names[column].empty()) names[column] = fmt::format("column {}", column + 1);
+  }
+  return names;
+}
+
+Columns select_columns(const std::vector<std::string>& names, std::span<const std::string> lists,
+                       std::string_view option) {
+  Columns columns;
+  std::vector<bool> taken(names.size());
+  for (const std::string& list : lists) {
+    for (const std::size_t column : Selector{names, option}.all(list)) {
+      if (!taken[column]) columns.push_back(column);
+      taken[column] = true;
+    }
+  }
+  return columns;
+}
+
+std::string spell_columns(const Columns& columns) {
+  std::string list;
+  for (std::size_t begin = 0, end = 1; begin < columns.size(); begin = end++) {
+    while (end < columns.size() && columns[end] == columns[end - 1] + 1) ++end;
+    list += fmt::format("{}{}", list.empty() ? "" : ",", columns[begin] + 1);
+    if (end - begin > 1) list += fmt::format("-{}", columns[end - 1] + 1);
+  }
+  return list;
+}
+
+Columns consecutive(std::size_t first, std::size_t count) {
+  Columns columns(count);
+  std::iota(columns.begin(), columns.end(), first);
+  return columns;
+}
+
+Columns without(Columns columns, Columns removed) {
+  std::sort(removed.begin(), removed.end());
+  std::erase_if(columns, [&](std::size_t column) {
+    return std::binary_search(removed.begin(), removed.end(), column);
+  });
+  return columns;
+}
+
+std::vector<std::string> names_at(const std::vector<std::string>& names, const Columns& columns) {
+  std::vector<std::string> picked;
+  picked.reserve(columns.size());
+  for (const std::size_t column : columns) picked.push_back(names[column]);
+  return picked;
+}
+
+std::optional<std::size_t> counting_number(std::string_view text) {
+  std::size_t number = 0;
+  const char* end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, number).ptr != end || number == 0) return std::nullopt;
+  return number;
+}
+
+std::string some_of(const std::vector<std::string>& names) {
+  constexpr std::size_t most = 10;
+  if (names.size() <= most) return fmt::format("{}", fmt::join(names, ", "));
+  return fmt::format("{}, ..., {}", fmt::join(std::span(names).first(most - 2), ", "),
+                     names.back());
+}
+
+}  // namespace vecprop

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "vecprop/execution.hpp"
+#include "vecprop/matrix.hpp"
+#include "vecprop/model.hpp"
+#include "vecprop/table.hpp"
+
+namespace vecprop {
+
+/// Which columns of a table play which part. Each text is a list such as "age,3,5-9": names,
+/// numbers from 1, and ranges of either. A name comes before a number or range that looks the same.
+struct ColumnOptions {
+  std::vector<std::string> target = {};  ///< default: the last column with values
+  std::vector<std::string> inputs = {};  ///< default: all other columns with values
+  std::vector<std::string> ignore = {};
+  std::string weights = {};       ///< the column of row weights, if any
+  std::optional<Task> task = {};  ///< default: as the target's values suggest
+};
+
+/// The rows of a table as a network takes them. Columns that stand side by side are viewed where
+/// they lie. Cheap to copy; `rows()` is valid while a copy lives.
+///
+/// A cell that cannot be used is a DataError, and a wrong choice of columns a UsageError.
+class Dataset {
+ public:
+  /// For a new model: finds the task, the names and the class labels.
+  [[nodiscard]] static Dataset for_training(const Table& table, const ColumnOptions& options = {});
+  /// Labelled rows to evaluate `model` on, or to train it further. Columns are matched by name or,
+  /// where either side has no names, by position; `options` overrule both.
+  [[nodiscard]] static Dataset for_model(const Table& table, const Model& model,
+                                         const ColumnOptions& options = {});
+  /// As `for_model`, but the table needs no targets and `rows().targets` is empty.
+  [[nodiscard]] static Dataset for_prediction(const Table& table, const Model& model,
+                                              const ColumnOptions& options = {});
+  /// The same columns and classes from another table, such as a validation or test file.
+  [[nodiscard]] Dataset same_columns(const Table& table) const;
+
+  [[nodiscard]] const RowSource& rows() const;
+  [[nodiscard]] const Schema& schema() const;
+  /// Doubts about the choice of columns, for the user.
+  [[nodiscard]] const std::vector<std::string>& warnings() const;
+
+  /// A model trained on these rows, with the columns' positions added to its settings. It then
+  /// finds them again in a file without names.
+  [[nodiscard]] Model with_positions(const Model& model) const;
+
+  struct State;
+
+ private:
+  explicit Dataset(State state);
+  std::shared_ptr<const State> state_;
+};
+
+/// A list of names short enough for a message, as in "a, b, c, ..., z".
+[[nodiscard]] std::string some_of(const std::vector<std::string>& names);
+
+struct PredictionOptions {
+  bool probabilities = false;             ///< after the label, one column a class
+  std::optional<std::size_t> layer = {};  ///< the values of this hidden layer, counted from 1
+};
+
+/// Hands `write` the CSV of the predictions, piece by piece and in order, on the calling thread:
+/// a header, then a line a row, with the shortest numbers that read back exactly.
+void write_predictions(const Model& model, MatrixView inputs, const PredictionOptions& options,
+                       Execution execution, const std::function<void(std::string_view)>& write);
+
+}  // namespace vecprop
