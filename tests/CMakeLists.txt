@@ -28,3 +28,4 @@ find_package(TBB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
+vecprop_test(table vecprop fmt::fmt nlohmann_json::nlohmann_json)

@@ -66,7 +66,7 @@ class BlockReader {
       if (cells < columns) {
         if (cells % cells_per_bookmark == 0) bookmarks[cells / cells_per_bookmark] = cursor.at();
         // Most cells are plain numbers, and reading one finds its end as well.
-        const char* stop = scan_number(cursor.skip_padding(cursor.at()), end, decimal, value);
+        const char* stop = scan_plain_number(cursor.skip_padding(cursor.at()), end, decimal, value);
         if (bare_numbers && stop != nullptr && cursor.end_cell(stop)) {
           numbers[cells] = value;
           filled = cells + 1;

@@ -26,6 +26,8 @@ bool remove_suffix(std::string_view& text, std::string_view suffix) {
   return true;
 }
 
+}  // namespace
+
 std::string_view trim(std::string_view text) {
   while (remove_prefix(text, " ") || remove_prefix(text, "\t") ||
          remove_prefix(text, no_break_space)) {
@@ -36,34 +38,16 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
-/// The first quote from `at` on that is not doubled, or `end`.
 const char* closing_quote(const char* at, const char* end) {
   while ((at = std::find(at, end, '"')) != end && at[1] == '"') at += 2;
   return at;
 }
-
-}  // namespace
 
 std::string Cell::text() const {
   if (quotes != Quotes::closed) return std::string(content);
   std::string plain;
   for (std::size_t i = 0; i < content.size(); i += content[i] == '"' ? 2 : 1) plain += content[i];
   return plain;
-}
-
-Cell Cursor::next() {
-  const char* first = skip_padding(at_);
-  if (*first == '"') {
-    const char* quote = closing_quote(first + 1, end_);
-    if (quote != end_ && end_cell(quote + 1)) {
-      return {trim({first + 1, quote}), Cell::Quotes::closed};
-    }
-  }
-  const char also = separator_ == blanks ? '\t' : separator_;
-  const char* stop = first;
-  while (*stop != separator_ && *stop != also && !is_line_end(*stop)) ++stop;
-  end_cell(stop);
-  return {trim({first, stop}), *first == '"' ? Cell::Quotes::broken : Cell::Quotes::none};
 }
 
 void require_sound_quotes(const Text& text, const Cell& cell, std::size_t column) {

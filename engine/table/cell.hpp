@@ -26,7 +26,14 @@ struct Cell {
   [[nodiscard]] std::string text() const;
 };
 
-/// Walks over the cells of one row, which a quoted cell can carry over several lines.
+/// Without the spaces, tabs and no-break spaces around it.
+[[nodiscard]] std::string_view trim(std::string_view text);
+
+/// The first quote from `at` on that is not doubled, or `end`.
+[[nodiscard]] const char* closing_quote(const char* at, const char* end);
+
+/// Walks over the cells of one row, which a quoted cell can carry over several lines. All of it
+/// is inline, so that its state can stay in registers.
 class Cursor {
  public:
   Cursor(const Text& text, const char* cell, char separator)
@@ -36,7 +43,19 @@ class Cursor {
   [[nodiscard]] const char* at() const { return at_; }
   [[nodiscard]] bool done() const { return done_; }
 
-  Cell next();
+  Cell next() {
+    const char* first = skip_padding(at_);
+    if (*first == '"') {
+      const char* quote = closing_quote(first + 1, end_);
+      if (quote != end_ && end_cell(quote + 1))
+        return {trim({first + 1, quote}), Cell::Quotes::closed};
+    }
+    const char also = separator_ == blanks ? '\t' : separator_;
+    const char* stop = first;
+    while (*stop != separator_ && *stop != also && !is_line_end(*stop)) ++stop;
+    end_cell(stop);
+    return {trim({first, stop}), *first == '"' ? Cell::Quotes::broken : Cell::Quotes::none};
+  }
 
   /// The first byte from `at` on that is not padding.
   [[nodiscard]] const char* skip_padding(const char* at) const {

@@ -82,6 +82,12 @@ bool counts_columns(const Record& line, Records below) {
 
 bool is_header(const Text& text, const Record& line, Records below) {
   const Evidence evidence(line, below);
+  if (evidence.shows_header() && line.cells.size() == 1 && line.width > 2 &&
+      below.front().cells.size() > 2) {
+    throw DataError(text.place(line.begin) +
+                    " could be a title, a header or a row: it has one word and no other cell. "
+                    "Start a title with '# ', or give --header or --no-header");
+  }
   if (evidence.shows_header()) return true;
   if (evidence.names == 0 && !counts_columns(line, below)) {
     return evidence.values == 0 && line.count(Kind::word) > 0;
@@ -116,19 +122,13 @@ std::size_t count_titles(Records records, std::size_t columns) {
     ++titles;
   }
   std::size_t fullest = 0;  // of the lines above that fit the table
-  bool lone_cells = true;
   for (std::size_t i = titles; i + 1 < records.size() && could_be_title(records[i], columns); ++i) {
     const Record& above = records[i];
     const Record& line = records[i + 1];
     if (above.fits(columns) && *above.begin != '#')
       fullest = std::max(fullest, count_filled(above));
-    lone_cells = lone_cells && count_filled(above) == 1;
     if (!line.fits(columns) || count_filled(line) <= fullest) continue;
-    const Evidence evidence(line, records.subspan(i + 2));
-    const bool only_words = evidence.values == 0 && line.count(Kind::word) == columns;
-    if (evidence.shows_header() || (lone_cells && only_words && !above.fits(columns))) {
-      titles = i + 1;
-    }
+    if (Evidence(line, records.subspan(i + 2)).shows_header()) titles = i + 1;
   }
   return titles;
 }

@@ -18,6 +18,7 @@ constexpr std::size_t fewest_records = 8;
 constexpr std::ptrdiff_t enough_bytes = 64 << 10;
 
 Kind kind_of(std::string_view content) {
+  if (content.ends_with(',')) return Kind::word;  // as blanks would cut `1, 2`
   if (to_number(content, '.') || to_number(content, ',')) return Kind::number;
   return is_missing(content) ? Kind::missing : Kind::word;
 }
@@ -26,15 +27,24 @@ std::size_t count_fitting(std::span<const Record> records, std::size_t columns) 
   return std::ranges::count_if(records, [&](const Record& r) { return r.fits(columns); });
 }
 
-/// Only the later half of the records votes, because titles stand at the top.
+/// The records that speak for the rows: titles stand at the top.
+std::span<const Record> later_half(std::span<const Record> records) {
+  return records.subspan(records.size() / 2);
+}
+
 std::size_t usual_width(std::span<const Record> records) {
-  records = records.subspan(records.size() / 2);
-  std::pair<std::size_t, std::size_t> best;  // votes, width
-  for (const Record& record : records) {
+  const std::span later = later_half(records);
+  std::size_t best = 0;
+  std::pair<std::size_t, std::size_t> most_votes;
+  for (const Record& record : later) {
     const std::size_t width = record.cells.size();
-    if (width != best.second) best = std::max(best, {count_fitting(records, width), width});
+    if (width == best) continue;
+    const std::pair votes(count_fitting(later, width), count_fitting(records, width));
+    if (votes < most_votes) continue;
+    best = width;
+    most_votes = votes;
   }
-  return best.second;
+  return best;
 }
 
 Sample cut(const Text& text, const char* start, char separator) {
@@ -54,6 +64,7 @@ struct Merit {
   bool plausible = false;  ///< it makes a table of two columns or more
   bool regular = false;    ///< all rows fit, but for titles above a line of words
   std::size_t digits = 0;  ///< in cells that are numbers
+  std::size_t words = 0;
 
   [[nodiscard]] auto rank() const { return std::tuple(plausible, digits > 0, regular, digits); }
 };
@@ -67,7 +78,8 @@ Merit merit_of(const Sample& sample) {
   const std::size_t fitting = count_fitting(records, sample.columns);
   merit.regular = first + static_cast<std::ptrdiff_t>(fitting) == records.end() &&
                   (first == records.begin() || (fitting > 1 && first->count(Kind::number) == 0));
-  for (const Record& record : records) {
+  for (const Record& record : later_half(records)) {
+    merit.words += record.count(Kind::word);
     for (const Record::Entry& cell : record.cells) {
       if (cell.kind != Kind::number || record.width < 2) continue;
       merit.digits +=
@@ -115,6 +127,8 @@ Sample take_sample(const Text& text, const char* start, std::optional<char> sepa
     if (!occurs(candidate) && !(candidate == blanks && occurs('\t'))) continue;
     Sample sample = cut(text, start, candidate);
     const Merit merit = merit_of(sample);
+    // Blanks must not cut the 1 off a cell such as `group 1`.
+    if (candidate == blanks && best_merit.regular && merit.words >= best_merit.words) continue;
     if (merit.rank() > best_merit.rank()) {
       best = std::move(sample);
       best_merit = merit;

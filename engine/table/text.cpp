@@ -17,6 +17,7 @@
 namespace vecprop::table {
 namespace {
 
+constexpr std::size_t padding = 8;
 constexpr std::size_t block_bytes = std::size_t{256} << 10;
 // A whole number of huge pages, so that two threads never wait for the same one.
 constexpr std::size_t read_bytes = std::size_t{4} << 20;
@@ -55,8 +56,8 @@ struct Close {
 
 Text::Text(std::string source, std::size_t size) : source_(std::move(source)), size_(size) {
   require_memory(2 * size, source_);  // the numbers take about as much again
-  bytes_ = Buffer<char>(size + 1);
-  bytes_.data()[size] = '\n';
+  bytes_ = Buffer<char>(size + padding);
+  std::fill_n(bytes_.data() + size, padding, '\n');
 }
 
 Text::Text(std::string source, std::string_view bytes) : Text(std::move(source), bytes.size()) {

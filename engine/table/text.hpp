@@ -11,8 +11,8 @@
 
 namespace vecprop::table {
 
-/// The bytes of a file. A line feed stands at `end()`, so a scan that stops at line ends needs no
-/// other bound.
+/// The bytes of a file. Eight line feeds stand from `end()` on, so a scan that stops at line ends
+/// needs no other bound, even if it loads eight bytes at a time.
 class Text {
  public:
   Text(std::string source, std::string_view bytes);

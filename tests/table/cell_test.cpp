@@ -1,0 +1,98 @@
+#include <bit>
+#include <cstdint>
+#include <cstdlib>
+#include <random>
+#include <vector>
+
+#include "tests/table/support.hpp"
+
+namespace vecprop {
+namespace {
+
+TEST(Cell, Quotes) {
+  EXPECT_EQ(outcome("a,b\n\"x,\r\n\"\"y\"\"\",5'10\"\n"), "<a> <b> [x,\r\n\"y\"] [5'10\"] /");
+  EXPECT_THAT(outcome("a,b\n1,2\n3,\"x\n4,5\n"), refused(", line 3, column 2", "quote"));
+  EXPECT_THAT(outcome("a,b\n\"x\"y,2\n"), refused(", line 2, column 1", "quote"));
+  EXPECT_THAT(outcome("a,\"b\n1,2\n"), refused(", line 1, column 2", "quote"));
+}
+
+TEST(Cell, SpellingsOfNumbers) {
+  EXPECT_EQ(outcome("+1,.5,-.5,5.,1E3,007,1e-999,\u22122\n"), "1 0.5 -0.5 5 1000 7 0 -2 /");
+}
+
+TEST(Cell, NothingElseIsANumber) {
+  for (const std::string word : {"inf", "-inf", "1e999", "1e", "0x10", "1.2.3", "--1", "+-1", "-",
+                                 "+", ".", "1 000", "12%", "3kg", "2024-01-02", "none"}) {
+    const Table table = parse("a,b\n1,2\n3," + word + "\n4,5\n");
+    EXPECT_TRUE(std::isnan(table.numbers()(1, 1))) << word;
+    EXPECT_EQ(table.text(1, 1), word);
+    EXPECT_EQ(table.summary(1).words, 1) << word;
+    EXPECT_EQ(table.summary(1).first_word_row, 1) << word;
+  }
+}
+
+TEST(Cell, MissingMarkers) {
+  const Table table = parse("a,b\n1,2\n1,\n1, NA\n1,n/a\n1,NaN\n1,NULL\n1,?\n1,#N/A\n1,\"\"\n");
+  const ColumnSummary& summary = table.summary(1);
+  EXPECT_EQ(summary.numbers, 1);
+  EXPECT_EQ(summary.missing, 8);
+  EXPECT_EQ(summary.first_missing_row, 1);
+  EXPECT_EQ(summary.first_word_row, std::nullopt);
+  for (std::size_t row = 1; row < 9; ++row) EXPECT_TRUE(std::isnan(table.numbers()(row, 1)));
+}
+
+TEST(Cell, NumbersHaveTheBitsThatStrtodGives) {
+  std::mt19937 random(1);
+  const auto digits = [&](std::size_t count) {
+    std::string text;
+    while (text.size() < count) text += static_cast<char>('0' + random() % 10);
+    return text;
+  };
+  std::vector<std::string> cells;
+  std::string text;
+  for (int i = 0; i < 50'000; ++i) {
+    std::string cell = random() % 2 == 0 ? "-" : "";
+    cell += digits(1 + random() % 11);
+    if (random() % 4 != 0) cell += "." + digits(random() % 20);
+    if (random() % 8 == 0) cell += "e-" + digits(2);
+    cells.push_back(cell);
+    text += cell + "\n";
+  }
+  const Table table = parse(text);
+  ASSERT_EQ(table.rows(), cells.size());
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    ASSERT_EQ(std::bit_cast<std::uint64_t>(table.numbers()(row, 0)),
+              std::bit_cast<std::uint64_t>(std::strtod(cells[row].c_str(), nullptr)))
+        << cells[row];
+  }
+}
+
+TEST(Cell, TheDecimalMarkMayFirstShowFarDown) {
+  EXPECT_EQ(parse(repeat("1;2\n", 500) + "3;4,5\n").numbers()(500, 1), 4.5);
+}
+
+TEST(Cell, AMarkThatCouldGroupThousandsIsNotGuessed) {
+  const std::string mixed = "a;b\n1,5;2\n3;1.234\n";
+  EXPECT_THAT(outcome(mixed), refused(", line 3", "'1.234' has another decimal mark than '1,5'"));
+  EXPECT_EQ(outcome(mixed, {.decimal = ','}), "<a> <b> 1.5 2 / 3 [1.234] /");
+  EXPECT_THAT(outcome("a\tb\n1\t12,345\n"), refused(", line 2", "thousands"));
+  EXPECT_THAT(outcome("a,b\n1,\"1,234\"\n"), refused(", line 2", "thousands"));
+  EXPECT_EQ(outcome("a\tb\n1\t12,345\n", {.decimal = ','}), "<a> <b> 1 12.345 /");
+  EXPECT_EQ(outcome("a\tb\n0,125\t12,345\n"), "<a> <b> 0.125 12.345 /");
+  EXPECT_EQ(outcome("a;b\n1;12,345\n"), "<a> <b> 1 12.345 /");
+}
+
+TEST(Cell, TextAndPlaceOfEveryCellInAWideRow) {
+  std::string text = "0";
+  for (int column = 1; column < 20; ++column) text += fmt::format(", {}.50", column);
+  const Table table = parse(text, {.header = false});
+  for (std::size_t column = 1; column < 20; ++column) {
+    EXPECT_EQ(table.text(0, column), fmt::format("{}.50", column));
+  }
+  EXPECT_EQ(table.place(0, 19), "t.csv, line 1, column 20");
+  EXPECT_EQ(parse("# note\r\na,age\r\n\r\n\"x\ny\",2\r\n").place(0, 1),
+            "t.csv, line 5, column 2 (age)");
+}
+
+}  // namespace
+}  // namespace vecprop
