@@ -6,6 +6,7 @@ include(GNUInstallDirs)
 
 option(VECPROP_KERNELS_ONLY "Build only the kernels and their tests, as for a cross build" OFF)
 option(VECPROP_CLI "Build the command line" ${PROJECT_IS_TOP_LEVEL})
+option(VECPROP_BENCHMARKS "Build the benchmarks" OFF)
 option(VECPROP_INSTALL "Install the library and its CMake package" ${PROJECT_IS_TOP_LEVEL})
 
 # These are shared by a whole build, so a project that includes this one keeps its own.
@@ -29,6 +30,9 @@ add_subdirectory(kernels)
 
 if(NOT VECPROP_KERNELS_ONLY)
   add_subdirectory(engine)
+  if(VECPROP_BENCHMARKS)
+    add_subdirectory(bench)
+  endif()
   if(VECPROP_INSTALL)
     include(cmake/install.cmake)
   endif()

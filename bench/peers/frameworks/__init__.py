@@ -1,0 +1,1 @@
+"""The ready-made Python libraries. Each module has VERSION and `settings(problem, threads)`."""
