@@ -60,6 +60,7 @@ std::size_t valid_length(std::string_view block) {
 
 Text decode(Text text, const std::string& encoding, Workers& workers) {
   if (!encoding.empty()) {
+    require_memory(4 * text.view().size(), text.source());
     const Converted converted = convert(text.view(), encoding, "UTF-8");
     const bool whole = converted.consumed == text.view().size();
     text = Text(text.source(), {converted.bytes.data(), converted.size});

@@ -52,26 +52,24 @@ inline const char* scan_number(const char* first, const char* last, char decimal
                                                             char decimal, double& value) {
   static constexpr std::array<std::int64_t, 9> tens = {
       1, 10, 100, 1'000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
+  const auto goes_on = [](char c) { return (c >= '0' && c <= '9') || c == 'e' || c == 'E'; };
   const std::uint64_t negative = *first == '-';
   first += negative;
   const Digits whole(first);
   if (whole.count() == 0) return nullptr;
   const char* stop = first + whole.count();
-  std::int64_t digits = whole.value();
-  std::int64_t scale = 1;
-  if (*stop == decimal) {
-    const Digits fraction(stop + 1);
-    stop += 1 + fraction.count();
-    scale = tens[fraction.count()];
-    digits = digits * scale + fraction.value();
-  }
-  // Up to 15 digits and their power of ten are exact in f64, so one division rounds correctly.
-  const bool goes_on = (*stop >= '0' && *stop <= '9') || *stop == 'e' || *stop == 'E';
   double magnitude = 0;
-  if (goes_on || whole.count() == 8) {
-    stop = scan_number(first, last, decimal, magnitude);
+  if (*stop != decimal && !goes_on(*stop)) {
+    magnitude = static_cast<double>(whole.value());
+  } else if (const Digits fraction(stop + 1);
+             *stop == decimal && whole.count() < 8 && !goes_on(stop[1 + fraction.count()])) {
+    // Up to 15 digits and their power of ten are exact in f64, so one division rounds correctly.
+    const std::int64_t scale = tens[fraction.count()];
+    magnitude =
+        static_cast<double>(whole.value() * scale + fraction.value()) / static_cast<double>(scale);
+    stop += 1 + fraction.count();
   } else {
-    magnitude = static_cast<double>(digits) / static_cast<double>(scale);
+    stop = scan_number(first, last, decimal, magnitude);
   }
   value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(magnitude) | negative << 63);
   return stop;

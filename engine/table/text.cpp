@@ -17,7 +17,7 @@
 namespace vecprop::table {
 namespace {
 
-constexpr std::size_t padding = 8;
+constexpr std::size_t padding = 16;
 constexpr std::size_t block_bytes = std::size_t{256} << 10;
 // A whole number of huge pages, so that two threads never wait for the same one.
 constexpr std::size_t read_bytes = std::size_t{4} << 20;
@@ -32,7 +32,7 @@ std::string read_stream(std::FILE* stream, const std::string& source) {
   std::array<char, 1 << 16> piece;
   while (const std::size_t count = std::fread(piece.data(), 1, piece.size(), stream)) {
     bytes.append(piece.data(), count);
-    require_memory(2 * bytes.size(), source);
+    require_memory(3 * bytes.size(), source);  // a string that grows holds its bytes twice
   }
   if (std::ferror(stream) != 0) fail_to_read(source);
   return bytes;

@@ -11,7 +11,7 @@
 
 namespace vecprop::table {
 
-/// The bytes of a file. Eight line feeds stand from `end()` on, so a scan that stops at line ends
+/// The bytes of a file. Sixteen line feeds stand from `end()` on, so a scan that stops at line ends
 /// needs no other bound, even if it loads eight bytes at a time.
 class Text {
  public:
