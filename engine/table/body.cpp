@@ -117,6 +117,8 @@ class BlockReader {
     hint = ". A comment can stand only above the table";
   } else if (layout.columns() == 1) {
     hint = ". Start a title with '# '; for one column with decimal commas, give --separator ';'";
+  } else if (layout.has_header && std::all_of(layout.body, fault.row, is_line_end)) {
+    hint = ". If that header is a title, start it with '# '";
   }
   throw DataError(fmt::format(
       "{}: {} cell{}, but {}line {} has {} (separated by {}): {}{}", text.place(fault.row),

@@ -52,11 +52,10 @@ struct Evidence {
       const auto repeats = [&](const Record& r) {
         return column < r.cells.size() && r.cells[column].content == cell.content;
       };
-      if (cell.kind == Kind::number) {
-        ++values;
-      } else if (cell.kind == Kind::word && count(Kind::number) > count(Kind::word)) {
+      if (cell.kind == Kind::word && count(Kind::number) > count(Kind::word)) {
         if (names++ == 0) name_column = column;
-      } else if (cell.kind == Kind::word && std::ranges::any_of(below, repeats)) {
+      } else if (cell.kind == Kind::number ||
+                 (cell.kind == Kind::word && std::ranges::any_of(below, repeats))) {
         ++values;
       }
     }

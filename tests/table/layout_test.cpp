@@ -17,8 +17,7 @@ TEST(Layout, EveryWayToWriteATableGivesTheSameCells) {
            "  x    y  kind\n1.5 \t-2  a  \n  3 4.25  b\n",
            "x y kind\n1,5 -2 a\n3 4,25 b\n",
            "x\t\ty\tkind\n1.5\t-2\ta\n3\t\t\t4.25\tb\n",
-           "x , y , kind\n 1.5 ,\t-2,\xC2\xA0"
-           "a \n3, 4.25, b\n",
+           "x , y , kind\n 1.5 ,\t-2,\u00A0a  \n3, 4.25, b\n",
            "\"x\",\"y\",\"kind\"\n\"1.5\", \"-2\" ,\"a\"\n\"3\",\"4.25\",\"b\"\n",
            "x,y,kind\n\"1,5\",-2,a\n3,\"4,25\",b\n",
            "\n\nx,y,kind\n\n1.5,-2,a\n  \n,,\n3,4.25,b\n,,,,\n\"\",\"\",\"\"\n\n",
@@ -93,6 +92,7 @@ TEST(Layout, RaggedRowsAreRefused) {
   EXPECT_THAT(outcome("x,1\ny,2,3\nz,4,5\n"), refused(", line 2", "3 cells"));
   EXPECT_THAT(outcome("a,b\n1,2\n# note\n3,4\n"), refused(", line 3", "comment"));
   EXPECT_THAT(outcome("Results\n1,2\n3,4\n"), refused(", line 2", "Start a title"));
+  EXPECT_THAT(outcome("My results\n\n1 2 3\n4 5 6\n"), refused(", line 3", "is a title"));
 }
 
 TEST(Layout, ALastColumnThatStartsEmptyIsKept) {
