@@ -3,3 +3,21 @@ find_package(xsimd REQUIRED)
 add_library(vecprop_kernels STATIC dispatch.cpp)
 vecprop_configure(vecprop_kernels)
 target_include_directories(vecprop_kernels PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(vecprop_kernels PRIVATE $<BUILD_INTERFACE:xsimd>)
+
+# A back end is optimised in every build type. Without inlining it would leave weak copies of
+# shared functions, and the linker might hand its AVX copy to code that runs on any CPU.
+function(vecprop_backend source)
+  target_sources(vecprop_kernels PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "-O2;${ARGN}")
+endfunction()
+
+vecprop_backend(scalar/reference.cpp -fno-tree-vectorize -fno-tree-slp-vectorize)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  vecprop_backend(targets/avx2.cpp -mavx2 -mfma -mtune=skylake)
+  # GCC 12 warns about its own AVX-512 header, which leaves registers undefined on purpose.
+  vecprop_backend(targets/avx512.cpp -mavx512f -mavx512dq -mavx512vl -mfma
+                  $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized> $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  vecprop_backend(targets/neon.cpp)
+endif()

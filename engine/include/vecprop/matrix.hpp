@@ -9,8 +9,8 @@
 namespace vecprop {
 
 template <class T>
-concept Real = std::same_as<std::remove_const_t<T>, float> ||
-    std::same_as<std::remove_const_t<T>, double>;
+concept Real = std::same_as < std::remove_const_t<T>,
+float > || std::same_as<std::remove_const_t<T>, double>;
 
 template <Real T>
 inline constexpr Precision precision_of = sizeof(T) == 4 ? Precision::f32 : Precision::f64;

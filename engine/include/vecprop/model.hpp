@@ -79,9 +79,16 @@ class Model {
   /// The model whose outputs are the values of hidden layer `layer`, counted from 1.
   [[nodiscard]] Model up_to_layer(std::size_t layer) const;
 
+  /// The weights and scaling as the kernels read them. Internal.
+  struct Prepared;
+  [[nodiscard]] const Prepared& prepared() const { return *prepared_; }
+
  private:
   std::shared_ptr<const ModelParts> parts_;
+  std::shared_ptr<const Prepared> prepared_;
 };
+
+class Inference;
 
 /// Predicts again and again with scratch memory that it keeps: on one thread it never allocates
 /// after construction. Each calling thread needs a Predictor of its own.
@@ -95,10 +102,8 @@ class Predictor {
   /// As Model::predict, with the same bits.
   void predict(const MatrixView& inputs, const MutableMatrixView& outputs);
 
-  class Engine;
-
  private:
-  std::unique_ptr<Engine> engine_;
+  std::unique_ptr<Inference> inference_;
 };
 
 }  // namespace vecprop

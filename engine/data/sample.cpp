@@ -1,0 +1,141 @@
+#include "engine/data/sample.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <limits>
+
+#include "engine/backend.hpp"
+#include "engine/parallel/reduce.hpp"
+#include "vecprop/error.hpp"
+
+namespace vecprop {
+namespace {
+
+void check_size(const MatrixView& view, std::size_t rows, std::size_t columns,
+                std::string_view what, std::string_view part) {
+  if (view.rows != rows || view.columns != columns) {
+    throw DataError(
+        fmt::format("{}: the {} are {} rows of {} columns, but {} rows of {} are needed", what,
+                    part, view.rows, view.columns, rows, columns));
+  }
+  if (view.data == nullptr || view.stride < columns) {
+    throw DataError(
+        fmt::format("{}: the {} have no data, or a stride below their width", what, part));
+  }
+}
+
+/// Throws for the first value in the rows that `legal` refuses.
+template <class Legal>
+void check_values(const MatrixView& view, std::size_t begin, std::size_t end, const Legal& legal,
+                  std::string_view what, const std::vector<std::string>& names,
+                  std::string_view rule) {
+  const bool fine = with_precision(view.precision, [&]<class T>(T) {
+    const bool gapless = view.stride == view.columns;
+    const std::size_t run = gapless ? (end - begin) * view.columns : view.columns;
+    unsigned refused = 0;
+    for (std::size_t row = begin; row < (gapless ? begin + 1 : end); ++row) {
+      const T* values = static_cast<const T*>(view.data) + row * view.stride;
+      for (std::size_t i = 0; i < run; ++i) refused |= legal(values[i]) ? 0U : 1U;
+    }
+    return refused == 0;
+  });
+  for (std::size_t row = begin; !fine; ++row) {
+    for (std::size_t column = 0; column < view.columns; ++column) {
+      if (legal(view(row, column))) continue;
+      throw DataError(fmt::format("{}, row {}, {}: {} is not {}", what, row + 1, names[column],
+                                  view(row, column), rule));
+    }
+  }
+}
+
+}  // namespace
+
+Sample checked_sample(const RowSource& source, const Schema& schema, std::string_view what,
+                      Workers& workers) {
+  const std::size_t rows = source.rows();
+  const std::size_t classes = schema.classes.size();
+  const bool weighted = source.weights.data != nullptr;
+  if (rows == 0) throw DataError(fmt::format("{}: there are no rows", what));
+  check_size(source.inputs, rows, schema.inputs.size(), what, "inputs");
+  check_size(source.targets, rows, classes > 0 ? 1 : schema.outputs(), what, "targets");
+  if (weighted) check_size(source.weights, rows, 1, what, "row weights");
+
+  const auto finite = []<class T>(T x) { return std::abs(x) <= std::numeric_limits<T>::max(); };
+  const auto a_class = [&](double x) {
+    return x >= 0 && x < static_cast<double>(classes) && x == static_cast<int>(x);
+  };
+  const auto a_weight = [&](auto x) { return x >= 0 && finite(x); };
+  const auto check = [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
+    check_values(source.inputs, begin, end, finite, what, schema.inputs, "a finite number");
+    if (classes > 0) {
+      check_values(source.targets, begin, end, a_class, what, schema.targets,
+                   fmt::format("a class number from 0 to {}", classes - 1));
+    } else {
+      check_values(source.targets, begin, end, finite, what, schema.targets, "a finite number");
+    }
+    if (weighted) {
+      check_values(source.weights, begin, end, a_weight, what, {"row weight"},
+                   "a finite number of 0 or more");
+    }
+  };
+  reduce(workers, Chunks(rows, 256, 20 * source.inputs.columns), check, [](std::size_t) {});
+
+  Sample sample{source, RowSet(rows)};
+  for (std::size_t row = 0; weighted && row < rows; ++row) {
+    if (sample.weight_of(row) == 0) sample.rows.erase(row);
+  }
+  if (sample.rows.count() == 0) throw DataError(fmt::format("{}: every row has weight 0", what));
+  return sample;
+}
+
+double mean_weight(const Sample& sample, Workers& workers) {
+  if (sample.source.weights.data == nullptr) return 1;
+  const auto count = static_cast<double>(sample.rows.count());
+  std::vector<double> parts(workers.threads());
+  double mean = 0;
+  const auto sum = [&](std::size_t begin, std::size_t end, std::size_t worker) {
+    double part = 0;
+    sample.rows.for_each(begin, end, [&](std::size_t row) { part += sample.weight_of(row); });
+    parts[worker] = part;
+  };
+  reduce(workers, Chunks(sample.rows.span(), 256, 100), sum,
+         [&](std::size_t worker) { mean += parts[worker]; });
+  return mean / count;
+}
+
+Sample split_off(Sample& sample, std::size_t count, std::size_t classes, Random random) {
+  const std::size_t span = sample.rows.span();
+  const auto class_of = [&](std::size_t row) {
+    return classes == 0 ? 0 : static_cast<std::size_t>(sample.source.targets(row, 0));
+  };
+  std::vector<std::size_t> left(std::max<std::size_t>(classes, 1));
+  sample.rows.for_each(0, span, [&](std::size_t row) { ++left[class_of(row)]; });
+
+  // Rounding the running total, not each share, makes the shares add up to `count`.
+  const double fraction = static_cast<double>(count) / static_cast<double>(sample.rows.count());
+  std::vector<std::size_t> wanted;
+  std::size_t seen = 0;
+  std::size_t given = 0;
+  for (const std::size_t size : left) {
+    seen += size;
+    const auto due = static_cast<std::size_t>(std::llround(fraction * static_cast<double>(seen)));
+    wanted.push_back(size == 0 ? 0 : std::min(due - given, size - 1));
+    given += wanted.back();
+  }
+
+  // Selection sampling (Knuth's algorithm S), within each class.
+  Sample taken{sample.source, RowSet::none_of(span)};
+  sample.rows.for_each(0, span, [&](std::size_t row) {
+    const std::size_t group = class_of(row);
+    if (random.uniform(0, static_cast<double>(left[group]--)) <
+        static_cast<double>(wanted[group])) {
+      --wanted[group];
+      taken.rows.insert(row);
+      sample.rows.erase(row);
+    }
+  });
+  return taken;
+}
+
+}  // namespace vecprop

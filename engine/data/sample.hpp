@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "engine/data/row_set.hpp"
+#include "engine/parallel/workers.hpp"
+#include "vecprop/matrix.hpp"
+#include "vecprop/model.hpp"
+
+namespace vecprop {
+
+/// The rows of a source that count: those of one split, without those that weigh nothing.
+struct Sample {
+  RowSource source;
+  RowSet rows;
+
+  [[nodiscard]] double weight_of(std::size_t row) const {
+    return source.weights.data != nullptr ? source.weights(row, 0) : 1;
+  }
+};
+
+/// All rows of a source. Throws DataError, which begins with `what`, unless they fit the schema
+/// and every value is finite.
+[[nodiscard]] Sample checked_sample(const RowSource& source, const Schema& schema,
+                                    std::string_view what, Workers& workers);
+
+/// 1 if the rows have no weights.
+[[nodiscard]] double mean_weight(const Sample& sample, Workers& workers);
+
+/// Moves `count` rows, drawn at random, to a sample of their own. With classes, each gives its
+/// share and keeps at least one row, so fewer may move.
+[[nodiscard]] Sample split_off(Sample& sample, std::size_t count, std::size_t classes,
+                               Random random);
+
+}  // namespace vecprop

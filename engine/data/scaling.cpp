@@ -1,0 +1,110 @@
+#include "engine/data/scaling.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/backend.hpp"
+#include "engine/parallel/reduce.hpp"
+
+namespace vecprop {
+namespace {
+
+/// Sums about a value of each column, so that a large offset does not swallow the variance.
+struct Moments {
+  explicit Moments(const std::vector<double>& origin)
+      : low(origin), high(origin), sum(origin.size()), squares(origin.size()) {}
+
+  template <class T>
+  void add_row(const T* values, const double* origin, double row_weight) {
+    weight += row_weight;
+    const std::size_t count = low.size();
+    for (std::size_t i = 0; i < count; ++i) {
+      low[i] = std::min<double>(low[i], values[i]);
+      high[i] = std::max<double>(high[i], values[i]);
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      const double offset = values[i] - origin[i];
+      sum[i] += row_weight * offset;
+      squares[i] += row_weight * offset * offset;
+    }
+  }
+
+  void add(const Moments& part) {
+    weight += part.weight;
+    for (std::size_t i = 0; i < low.size(); ++i) {
+      low[i] = std::min(low[i], part.low[i]);
+      high[i] = std::max(high[i], part.high[i]);
+      sum[i] += part.sum[i];
+      squares[i] += part.squares[i];
+    }
+  }
+
+  double weight = 0;
+  std::vector<double> low;
+  std::vector<double> high;
+  std::vector<double> sum;
+  std::vector<double> squares;
+};
+
+}  // namespace
+
+std::vector<ColumnRange> column_ranges(const MatrixView& columns, const Sample& sample,
+                                       Workers& workers) {
+  std::vector<double> origin;
+  const std::size_t first = sample.rows.front();
+  for (std::size_t i = 0; i < columns.columns; ++i) origin.push_back(columns(first, i));
+
+  Moments total(origin);
+  std::vector<Moments> parts(workers.threads(), total);
+  const auto sum = [&](std::size_t begin, std::size_t end, std::size_t worker) {
+    Moments part(origin);
+    with_precision(columns.precision, [&]<class T>(T) {
+      sample.rows.for_each(begin, end, [&](std::size_t row) {
+        part.add_row(static_cast<const T*>(columns.data) + row * columns.stride, origin.data(),
+                     sample.weight_of(row));
+      });
+    });
+    parts[worker] = std::move(part);
+  };
+  reduce(workers, Chunks(sample.rows.span(), 64, 60 * columns.columns), sum,
+         [&](std::size_t worker) { total.add(parts[worker]); });
+
+  std::vector<ColumnRange> ranges;
+  for (std::size_t i = 0; i < origin.size(); ++i) {
+    const double offset = total.sum[i] / total.weight;
+    ColumnRange range{total.low[i], total.high[i], origin[i] + offset,
+                      std::sqrt(total.squares[i] / total.weight - offset * offset)};
+    // Squares leave f64 for values beyond 1e±154; the range then stands in.
+    if (!std::isnormal(range.deviation)) {
+      range.mean = range.low / 2 + range.high / 2;
+      range.deviation = range.high / 2 - range.low / 2;
+    }
+    ranges.push_back(range);
+  }
+  return ranges;
+}
+
+Scaling standard_scaling(const std::vector<ColumnRange>& ranges) {
+  Scaling scaling;
+  for (const ColumnRange& range : ranges) {
+    scaling.center.push_back(range.mean);
+    scaling.spread.push_back(range.deviation);
+  }
+  return scaling;
+}
+
+Scaling range_scaling(const std::vector<ColumnRange>& ranges, double low, double high) {
+  Scaling scaling;
+  for (const ColumnRange& range : ranges) {
+    const double spread = range.high / (high - low) - range.low / (high - low);
+    scaling.center.push_back(range.low - low * spread);
+    scaling.spread.push_back(spread);
+  }
+  return scaling;
+}
+
+Scaler::Scaler(Scaling scaling) : scaling_(std::move(scaling)) {
+  for (const double spread : scaling_.spread) inverse_.push_back(spread == 0 ? 0 : 1 / spread);
+}
+
+}  // namespace vecprop

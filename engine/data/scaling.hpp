@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/data/sample.hpp"
+#include "kernels/plan.hpp"
+#include "vecprop/model.hpp"
+
+namespace vecprop {
+
+/// What one column holds in the rows of a sample, with their weights.
+struct ColumnRange {
+  double low;
+  double high;
+  double mean;
+  double deviation;  ///< of the population
+};
+
+[[nodiscard]] std::vector<ColumnRange> column_ranges(const MatrixView& columns,
+                                                     const Sample& sample, Workers& workers);
+
+/// To mean 0 and deviation 1.
+[[nodiscard]] Scaling standard_scaling(const std::vector<ColumnRange>& ranges);
+/// The lowest value to `low` and the highest to `high`.
+[[nodiscard]] Scaling range_scaling(const std::vector<ColumnRange>& ranges, double low,
+                                    double high);
+
+/// A Scaling in the kernels' form, in both directions.
+class Scaler {
+ public:
+  explicit Scaler(Scaling scaling);
+
+  [[nodiscard]] kernels::Columns reading(const MatrixView& raw) const {
+    return {raw.data, raw.precision, raw.columns, raw.stride, center(), inverse_.data()};
+  }
+  [[nodiscard]] kernels::OutputColumns writing(const MutableMatrixView& raw) const {
+    return {raw.data, raw.precision, raw.columns, raw.stride, center(), scaling_.spread.data()};
+  }
+
+ private:
+  [[nodiscard]] const double* center() const {
+    return scaling_.center.empty() ? nullptr : scaling_.center.data();
+  }
+
+  Scaling scaling_;
+  std::vector<double> inverse_;
+};
+
+}  // namespace vecprop

@@ -1,0 +1,144 @@
+#include "vecprop/model.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "engine/backend.hpp"
+#include "engine/model/inference.hpp"
+#include "engine/model/prepared.hpp"
+#include "vecprop/error.hpp"
+
+namespace vecprop {
+namespace {
+
+std::vector<std::string> numbered(std::string_view stem, std::size_t count) {
+  std::vector<std::string> names;
+  for (std::size_t i = 1; i <= count; ++i) names.push_back(fmt::format("{}{}", stem, i));
+  return names;
+}
+
+void check_count(std::size_t found, std::size_t needed, std::string_view what) {
+  if (found == needed) return;
+  throw DataError(fmt::format("there are {} {}, but the network needs {}", found, what, needed));
+}
+
+void check_scaling(const Scaling& scaling, std::size_t columns, std::string_view side) {
+  if (scaling == Scaling{}) return;
+  check_count(scaling.center.size(), columns, fmt::format("{} centers", side));
+  check_count(scaling.spread.size(), columns, fmt::format("{} spreads", side));
+  for (std::size_t i = 0; i < columns; ++i) {
+    const double spread = scaling.spread[i];
+    if (std::isfinite(scaling.center[i]) && (spread == 0 || std::isnormal(spread))) continue;
+    throw DataError(fmt::format("{} {} cannot be scaled with center {} and spread {}", side, i + 1,
+                                scaling.center[i], spread));
+  }
+}
+
+template <class T>
+void check_parameters(const Network& network) {
+  const std::span<const T> values = network.parameters<T>();
+  const auto bad = std::ranges::find_if(values, [](T value) { return !std::isfinite(value); });
+  if (bad == values.end()) return;
+  std::size_t layer = 1;
+  while (values.data() + network.shape().offset_of(layer) <= &*bad) ++layer;
+  throw DataError(fmt::format("layer {} has the parameter {}; all must be finite", layer, *bad));
+}
+
+}  // namespace
+
+Schema completed(Schema schema, std::size_t inputs, std::size_t outputs) {
+  const bool classifier = schema.task() == Task::classify;
+  if (schema.inputs.empty()) {
+    schema.inputs = numbered("x", inputs);
+    schema.named = false;
+  }
+  if (schema.targets.empty()) {
+    schema.targets =
+        classifier || outputs == 1 ? std::vector<std::string>{"y"} : numbered("y", outputs);
+  }
+  check_count(schema.inputs.size(), inputs, "input names");
+  if (!classifier || schema.targets.size() > 1) {
+    check_count(schema.targets.size(), outputs, "target names");
+  }
+  if (!classifier) return schema;
+
+  check_count(schema.classes.size(), outputs, "class labels");
+  if (outputs < 2 || outputs > max_classes) {
+    throw DataError(fmt::format("a classifier has 2 to {} classes, not {}", max_classes, outputs));
+  }
+  std::set<std::string_view> seen;
+  for (const std::string& label : schema.classes) {
+    if (!seen.insert(label).second) {
+      throw DataError(fmt::format("two classes have the label '{}'", label));
+    }
+  }
+  return schema;
+}
+
+Model::Model(ModelParts parts) {
+  const Shape& shape = parts.network.shape();
+  parts.schema = completed(std::move(parts.schema), shape.inputs, shape.outputs());
+  check_scaling(parts.input_scaling, shape.inputs, "input");
+  check_scaling(parts.output_scaling, shape.outputs(), "output");
+  if (parts.schema.task() == Task::classify && parts.output_scaling != Scaling{}) {
+    throw DataError("a classifier's outputs are probabilities, and take no scaling");
+  }
+  with_precision(parts.network.precision(), [&]<class T>(T) {
+    check_parameters<T>(parts.network);
+    prepared_ = std::make_shared<const Prepared>(Prepared{
+        Packed<T>(parts.network), Scaler(parts.input_scaling), Scaler(parts.output_scaling)});
+  });
+  parts_ = std::make_shared<const ModelParts>(std::move(parts));
+}
+
+void Model::predict(MatrixView inputs, MutableMatrixView outputs, Execution execution) const {
+  Inference::make(*this, table_of(execution.backend), execution.threads)->predict(inputs, outputs);
+}
+
+std::vector<double> Model::predict(MatrixView inputs, Execution execution) const {
+  std::vector<double> values(inputs.rows * outputs());
+  predict(inputs, {values.data(), inputs.rows, outputs()}, execution);
+  return values;
+}
+
+std::vector<std::size_t> Model::classify(MatrixView inputs, Execution execution) const {
+  if (schema().task() != Task::classify) {
+    throw UsageError("this model fits numbers and has no classes; use predict");
+  }
+  Predictor predictor(*this, execution);
+  const std::size_t width = outputs();
+  const std::size_t lot = std::min(inputs.rows, (std::size_t{1} << 19) / width);
+  std::vector<double> probabilities(lot * width);
+  std::vector<std::size_t> classes;
+  classes.reserve(inputs.rows);
+  while (classes.size() < inputs.rows) {
+    const std::size_t count = std::min(lot, inputs.rows - classes.size());
+    predictor.predict(inputs.slice(classes.size(), count), {probabilities.data(), count, width});
+    for (std::size_t i = 0; i < count; ++i) {
+      classes.push_back(most_probable({&probabilities[i * width], width}, classes.size()));
+    }
+  }
+  return classes;
+}
+
+Model Model::up_to_layer(std::size_t layer) const {
+  Shape shape = network().shape();
+  if (layer == 0 || layer >= shape.layers.size()) {
+    throw UsageError(fmt::format("there is no hidden layer {}: this model has {}, counted from 1",
+                                 layer, shape.layers.size() - 1));
+  }
+  shape.layers.resize(layer);
+  Network front(shape, network().precision());
+  with_precision(front.precision(), [&]<class T>(T) {
+    std::ranges::copy(network().parameters<T>().first(shape.parameter_count()),
+                      front.parameters<T>().begin());
+  });
+  return Model({.network = std::move(front),
+                .schema = {schema().inputs, numbered("h", shape.outputs()), {}, schema().named},
+                .input_scaling = parts_->input_scaling});
+}
+
+}  // namespace vecprop

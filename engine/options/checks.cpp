@@ -1,0 +1,114 @@
+#include "engine/options/checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/train/problem.hpp"
+#include "vecprop/error.hpp"
+#include "vecprop/names.hpp"
+
+namespace vecprop {
+namespace {
+
+struct Range {
+  bool (*contains)(double);
+  std::string_view text;
+};
+
+constexpr Range positive{[](double x) { return x > 0; }, "above 0"};
+constexpr Range not_negative{[](double x) { return x >= 0; }, "0 or more"};
+constexpr Range share{[](double x) { return x >= 0 && x < 1; }, "at least 0 and below 1"};
+
+template <class Number>
+void check(std::string_view name, const std::optional<Number>& value, const Range& range) {
+  if (!value) return;
+  const auto number = static_cast<double>(*value);
+  if (std::isfinite(number) && range.contains(number)) return;
+  throw UsageError(fmt::format("--{} must be {}, not {}", name, range.text, *value));
+}
+
+void check_values(const TrainOptions& options) {
+  // One layer, or the biases, may be frozen with a rate of 0.
+  for (const double rate : options.rate) check("rate", std::optional(rate), not_negative);
+  if (!options.rate.empty()) check("rate", std::optional(std::ranges::max(options.rate)), positive);
+  for (const double rate : options.bias_rate) check("bias-rate", std::optional(rate), not_negative);
+  check("momentum", options.momentum, share);
+  check("beta2", options.beta2, share);
+  check("batch", options.batch, positive);
+  check("weight-decay", options.weight_decay, not_negative);
+  check("epochs", options.epochs, positive);
+  check("goal", options.goal, not_negative);
+  check("time", options.time, positive);
+  check("patience", options.patience, positive);
+  check("validation", options.validation, share);
+  check("test", options.test, share);
+  if (options.init && options.init->rule == Init::Rule::uniform) {
+    check("init uniform:R", std::optional(options.init->range), positive);
+  }
+  if (options.validation.value_or(0) + options.test.value_or(0) >= 1) {
+    throw UsageError("--validation and --test together leave no rows to train on");
+  }
+}
+
+void check_network(const TrainOptions& options) {
+  if (std::ranges::count(options.activation, Activation::softmax) > 0) {
+    throw UsageError("--activation is for hidden layers; softmax goes in --output-activation");
+  }
+  if (options.loss && options.output_activation) {
+    check_loss(*options.loss, *options.output_activation);
+  }
+  if (!options.hidden) return;
+  Shape shape{1, {}};
+  for (const std::size_t units : *options.hidden) shape.layers.push_back({units});
+  shape.layers.push_back({1});
+  try {
+    shape.check();
+  } catch (const UsageError& error) {
+    throw UsageError(fmt::format("--hidden: {}", error.what()));
+  }
+  check_one_a_layer("activation", options.activation.size(), options.hidden->size(),
+                    "hidden layers");
+}
+
+void check_trainer(const TrainOptions& options) {
+  const Trainer trainer = options.trainer == Trainer::automatic && options.eager_updates
+                              ? Trainer::online
+                              : options.trainer;
+  const auto refuse = [&](std::string_view name, std::string_view takers) {
+    throw UsageError(fmt::format("--{} has no effect on the {} trainer; it is for {}", name,
+                                 name_of(trainer), takers));
+  };
+  if (options.eager_updates && trainer != Trainer::online) refuse("eager-updates", "online");
+  if (options.batch && trainer == Trainer::online) refuse("batch", "sgd and adam");
+  if (options.beta2 && (trainer == Trainer::online || trainer == Trainer::sgd)) {
+    refuse("beta2", "adam");
+  }
+}
+
+}  // namespace
+
+void check_one_a_layer(std::string_view name, std::size_t values, std::size_t layers,
+                       std::string_view kind) {
+  if (values == 0 || values == layers || (values == 1 && layers > 0)) return;
+  throw UsageError(fmt::format("--{} has {} values for {} {}; give one, or one for each", name,
+                               values, layers, kind));
+}
+
+void check_options_for_going_on(const TrainOptions& options) {
+  for (const OptionInfo& option : train_options()) {
+    if (option.group != "Network" || option.name == "precision" || !option.get(options)) continue;
+    throw UsageError(fmt::format(
+        "--{} has no effect with --from, which keeps the model's shape, weights and scaling",
+        option.name));
+  }
+}
+
+void check_options(const TrainOptions& options) {
+  check_values(options);
+  check_network(options);
+  check_trainer(options);
+}
+
+}  // namespace vecprop

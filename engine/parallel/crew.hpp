@@ -1,0 +1,82 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <vector>
+
+#include "engine/parallel/spin.hpp"
+#include "engine/parallel/subnormals.hpp"
+#include "engine/parallel/workers.hpp"
+
+namespace vecprop {
+
+/// Threads that stay together for many short phases of training. Handing out a phase takes a
+/// fraction of a microsecond, where a oneTBB region takes a few. The leader does the share of any
+/// member that has no thread, so the work never depends on threads being free.
+class Crew {
+ public:
+  explicit Crew(std::size_t size) : seats_(size) {}
+
+  [[nodiscard]] std::size_t size() const { return seats_.size(); }
+
+  /// Calls `lead()` on one thread while the others stand by. Subnormals are flushed on all.
+  /// Neither `lead` nor its tasks may throw or use `workers`.
+  template <class Lead>
+  void assemble(Workers& workers, const Lead& lead) {
+    std::atomic<std::size_t> arrivals = 0;
+    for (Seat& seat : seats_) seat.state = State::idle;
+    workers.run(size(), [&](std::size_t /*worker*/) {
+      const FlushSubnormals flush;
+      if (const std::size_t member = arrivals++; member > 0) return serve(member);
+      lead();
+      for (Seat& seat : seats_) seat.state = State::dismissed;
+    });
+  }
+
+  /// Within `lead`: calls `task(member)` for every member, and returns when all are done.
+  template <class Task>
+  void run(const Task& task) {
+    for (std::size_t member = 1; member < size(); ++member) {
+      Seat& seat = seats_[member];
+      seat.task = &task;
+      seat.call = [](const void* erased, std::size_t i) { (*static_cast<const Task*>(erased))(i); };
+      seat.state.store(State::posted, std::memory_order_release);
+    }
+    task(0);
+    for (std::size_t member = 1; member < size(); ++member) {
+      spin_until([&] { return attend(member) == State::idle; });
+    }
+  }
+
+ private:
+  enum class State { idle, posted, taken, dismissed };
+
+  /// Two cache lines, because CPUs fetch them in pairs.
+  struct alignas(128) Seat {
+    std::atomic<State> state = State::idle;
+    const void* task = nullptr;
+    void (*call)(const void*, std::size_t) = nullptr;
+  };
+
+  /// Does the member's share if nobody has begun it.
+  State attend(std::size_t member) {
+    Seat& seat = seats_[member];
+    State state = seat.state.load(std::memory_order_acquire);
+    if (state != State::posted || !seat.state.compare_exchange_strong(state, State::taken)) {
+      return state;
+    }
+    seat.call(seat.task, member);
+    seat.state.store(State::idle, std::memory_order_release);
+    return State::taken;
+  }
+
+  void serve(std::size_t member) {
+    for (State state = State::idle; state != State::dismissed;) {
+      spin_until([&] { return (state = attend(member)) != State::idle; });
+    }
+  }
+
+  std::vector<Seat> seats_;
+};
+
+}  // namespace vecprop

@@ -1,0 +1,112 @@
+#include "engine/train/defaults.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/network/layout.hpp"
+#include "engine/options/checks.hpp"
+#include "vecprop/error.hpp"
+
+namespace vecprop {
+namespace {
+
+constexpr std::size_t min_rows_to_validate = 200;
+constexpr std::size_t ample_validation_rows = 100'000;
+
+template <class Value>
+Value& fill(std::optional<Value>& option, const std::type_identity_t<Value>& value) {
+  if (!option) option = value;
+  return *option;
+}
+
+Trainer trainer_for(const TrainOptions& options) {
+  if (options.trainer != Trainer::automatic) return options.trainer;
+  return options.eager_updates ? Trainer::online : Trainer::adam;
+}
+
+/// AdamW for a fixed number of steps, at a rate that warms up and then falls.
+void choose_automatic(TrainOptions& options, const Shape& shape, std::size_t rows) {
+  std::size_t widest = shape.inputs;
+  for (const Layer& layer : shape.layers) widest = std::max(widest, layer.units);
+  // Adam moves every weight about equally far, so a wide layer's sums move further.
+  const double rate = widest <= 128 ? 0.01 : widest <= 1024 ? 0.003 : 0.001;
+  if (options.rate.empty()) options.rate = {rate};
+  fill(options.beta2, 0.95);
+  fill(options.weight_decay, 0.02);
+  fill(options.schedule, Schedule::cosine);
+  const std::size_t steps = divide_up(rows, fill(options.batch, rows < 50'000 ? 64 : 256));
+  const std::size_t budget = std::clamp<std::size_t>(150 * steps, 4'000, 16'000);
+  const std::size_t epochs = std::max<std::size_t>(divide_up(budget, steps), 3);
+  if (!options.time) fill(options.epochs, options.goal ? 10 * epochs : epochs);
+}
+
+}  // namespace
+
+double default_validation(const TrainOptions& options, std::size_t rows) {
+  if (!options.patience && (options.goal || rows < min_rows_to_validate)) return 0;
+  return std::min(0.1, ample_validation_rows / static_cast<double>(rows));
+}
+
+Shape choose_shape(TrainOptions& options, const Schema& schema) {
+  using Sizes = std::vector<std::size_t>;
+  const bool online = trainer_for(options) == Trainer::online;
+  const bool automatic = options.trainer == Trainer::automatic;
+  const Sizes& hidden = fill(options.hidden, online      ? Sizes{16}
+                                             : automatic ? Sizes{64, 64, 64}
+                                                         : Sizes{64, 64});
+  check_one_a_layer("activation", options.activation.size(), hidden.size(), "hidden layers");
+  if (options.activation.empty() && !hidden.empty()) {
+    options.activation = {online ? Activation::tanh : Activation::silu};
+  }
+  const bool probabilities = schema.task() == Task::classify;
+  const bool entropy = options.loss == Loss::cross_entropy;
+  fill(options.output_activation, probabilities ? Activation::softmax
+                                  : entropy     ? Activation::sigmoid
+                                                : Activation::linear);
+  const bool rectified = std::ranges::any_of(options.activation, [](Activation activation) {
+    return activation == Activation::relu || activation == Activation::silu;
+  });
+  fill(options.init, {rectified && !automatic ? Init::Rule::he : Init::Rule::glorot});
+  fill(options.scale, Scale::standard);
+  fill(options.precision, Precision::f32);
+
+  Shape shape{schema.inputs.size(), {}};
+  for (std::size_t i = 0; i < hidden.size(); ++i) {
+    shape.layers.push_back({hidden[i], options.activation[options.activation.size() == 1 ? 0 : i]});
+  }
+  shape.layers.push_back({schema.outputs(), fill(options.output_activation, Activation::linear)});
+  if (shape.layers.back() == Layer{1, Activation::softmax}) {
+    throw UsageError("softmax over one output is always 1; take sigmoid, or classify");
+  }
+  return shape;
+}
+
+void choose_training(TrainOptions& options, const Model& start, std::size_t rows, bool validated) {
+  const Shape& shape = start.network().shape();
+  check_one_a_layer("rate", options.rate.size(), shape.layers.size(), "layers");
+  check_one_a_layer("bias-rate", options.bias_rate.size(), shape.layers.size(), "layers");
+  if (options.patience && !validated) {
+    throw UsageError("--patience needs validation rows, and there are none; raise --validation");
+  }
+  const Activation output = shape.layers.back().activation;
+  const bool probabilities = start.schema().task() == Task::classify &&
+                             (output == Activation::softmax || output == Activation::sigmoid);
+  fill(options.loss, probabilities ? Loss::cross_entropy : Loss::mse);
+
+  const bool automatic = options.trainer == Trainer::automatic;
+  const Trainer trainer = options.trainer = trainer_for(options);
+  if (automatic && trainer == Trainer::adam) choose_automatic(options, shape, rows);
+  if (options.rate.empty()) options.rate = {trainer == Trainer::adam ? 0.001 : 0.01};
+  fill(options.momentum, trainer == Trainer::online ? 0 : 0.9);
+  fill(options.weight_decay, 0);
+  if (trainer == Trainer::adam) fill(options.beta2, 0.999);
+  if (trainer != Trainer::online) options.batch = std::min(rows, fill(options.batch, 64));
+  const bool constant = fill(options.schedule, Schedule::constant) == Schedule::constant;
+  if (options.epochs || options.time) return;
+  options.epochs = options.goal ? 10'000 : 1'000;
+  if (validated && constant && !options.goal) fill(options.patience, 50);
+}
+
+}  // namespace vecprop

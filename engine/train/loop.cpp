@@ -1,0 +1,232 @@
+#include "engine/train/loop.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <limits>
+
+#include "engine/backend.hpp"
+#include "engine/train/learner.hpp"
+#include "engine/train/sweep.hpp"
+#include "vecprop/error.hpp"
+#include "vecprop/names.hpp"
+
+namespace vecprop {
+namespace {
+
+/// The forward work, in multiply-adds, between looks at the clock: a few milliseconds of training.
+constexpr std::size_t work_of_a_stretch = 100'000'000;
+/// A long epoch is also validated within, though never more often than after this many rows.
+constexpr std::size_t min_rows_between_validations = 1 << 20;
+/// A loss this many times that of the first weights, and of a unit error, has diverged.
+constexpr double divergent_growth = 1e4;
+/// A longer history keeps every second epoch, then every fourth, and so on.
+constexpr std::size_t max_history = 1 << 20;
+
+template <class T>
+class Loop {
+ public:
+  Loop(const Network& start, const Problem& training, const Problem* validation,
+       const TrainOptions& options, const kernels::Table& table, Workers& workers,
+       const Callback& callback)
+      : training_(training),
+        validation_(validation),
+        options_(options),
+        callback_(callback),
+        epochs_(options.epochs.value_or(endless_epochs)),
+        layout_(start.shape()),
+        sweep_(layout_, kernels_in<T>(table), workers, true),
+        learner_(
+            (options.trainer == Trainer::online
+                 ? online_learner<T>
+                 : batch_learner<T>)({options, training, layout_, kernels_in<T>(table), workers})),
+        cursor_(learner_->step_rows()),
+        outcome_{start} {
+    layout_.pack(start.parameters<T>(), parameters_);
+  }
+
+  Outcome run() && {
+    std::optional<Stop> stop;
+    while (!stop) stop = run_epoch();
+    outcome_.stop = *stop;
+    outcome_.seconds = seconds();
+    outcome_.epochs = last_.number;
+    if (last_.number % history_step_ != 0) outcome_.history.push_back(last_);
+    if (stop == Stop::goal || best_.empty()) {
+      outcome_.best_epoch = current_epoch_;
+    } else {
+      parameters_ = std::move(best_);
+    }
+    const double sum = sum_over(training_, parameters_);
+    check_divergence(sum, training_.rows().count());
+    outcome_.loss = training_.factor() * sum;
+    layout_.unpack(parameters_.data(), outcome_.network.template parameters<T>());
+    return std::move(outcome_);
+  }
+
+ private:
+  std::optional<Stop> run_epoch() {
+    const RowSet& rows = training_.rows();
+    ++current_epoch_;
+    if (options_.no_shuffle) {
+      cursor_.start(rows, 0, rows.span());
+    } else {
+      cursor_.start_shuffled(rows, Random(options_.seed, Stream::shuffle, current_epoch_));
+    }
+
+    const std::size_t step_rows = learner_->step_rows();
+    const std::size_t steps = divide_up(rows.count(), step_rows);
+    const std::size_t most_steps = divide_up(work_of_a_stretch, step_rows * layout_.row_cost());
+    const double step_length = 1 / (static_cast<double>(epochs_) * static_cast<double>(steps));
+    double sum = 0;
+    for (std::size_t done = 0; true;) {
+      const Stretch stretch{std::min(most_steps, steps - done), schedule_position(), step_length};
+      sum += learner_->learn(cursor_, stretch, parameters_.data());
+      done += stretch.steps;
+      steps_taken_ += stretch.steps;
+      fraction_ = static_cast<double>(steps_taken_) * step_length;
+      if (done == steps) return end_epoch(sum);
+
+      if (!std::isfinite(sum)) check_divergence(sum, rows.count());
+      rows_unvalidated_ += stretch.steps * step_rows;
+      if (validation_ != nullptr &&
+          rows_unvalidated_ >=
+              std::max(min_rows_between_validations, 4 * validation_->rows().count())) {
+        validate();
+      }
+      const double now = seconds();
+      if (!report(now, false)) return Stop::interrupted;
+      if (out_of_time(now)) return Stop::time;
+    }
+  }
+
+  std::optional<Stop> end_epoch(double sum) {
+    if (options_.goal) sum = sum_over(training_, parameters_);
+    check_divergence(sum, training_.rows().count());
+    const double loss = training_.factor() * sum;
+    const bool settled = has_settled(loss);
+    last_ = {current_epoch_, loss,
+             validation_ != nullptr ? std::optional(validate()) : std::nullopt, seconds()};
+    remember(last_);
+
+    const bool wanted = report(last_.seconds, true);
+    if (options_.goal && loss <= *options_.goal) return Stop::goal;
+    if (current_epoch_ == epochs_) return Stop::epochs;
+    if (!wanted) return Stop::interrupted;
+    if (options_.patience && current_epoch_ - outcome_.best_epoch >= *options_.patience) {
+      return Stop::patience;
+    }
+    if (out_of_time(last_.seconds)) return Stop::time;
+    return settled ? std::optional(Stop::converged) : std::nullopt;
+  }
+
+  /// Whether an epoch at the full rate left every parameter as it was. They are only compared once
+  /// the loss has stopped moving.
+  bool has_settled(double loss) {
+    if (options_.schedule != Schedule::constant || std::abs(loss - last_.loss) > 1e-6 * loss) {
+      previous_.clear();
+      return false;
+    }
+    if (previous_ == parameters_) return true;
+    previous_ = parameters_;
+    return false;
+  }
+
+  double validate() {
+    rows_unvalidated_ = 0;
+    const double loss = validation_->factor() * sum_over(*validation_, parameters_);
+    if (loss < best_loss_) {
+      best_loss_ = loss;
+      best_ = parameters_;
+      outcome_.best_epoch = current_epoch_;
+    }
+    return loss;
+  }
+
+  void check_divergence(double sum, std::size_t rows) {
+    const double unit_errors = static_cast<double>(rows * layout_.layers().back().units);
+    if (sum <= divergent_growth * unit_errors) return;
+    if (!first_sum_) {
+      AlignedVector<T> first;
+      layout_.pack(outcome_.network.template parameters<T>(), first);
+      first_sum_ = sum_over(training_, first);
+    }
+    if (!std::isfinite(*first_sum_)) {
+      throw DataError(fmt::format(
+          "the loss is {} before any training: the values are too large for {}; scale them",
+          *first_sum_, name_of(precision_of<T>)));
+    }
+    if (sum <= divergent_growth * *first_sum_) return;
+    throw DivergenceError(fmt::format(
+        "training diverged in epoch {}: the loss went from {:.4g} to {:.4g}; try a rate below {}",
+        current_epoch_, training_.factor() * *first_sum_,
+        std::isnan(sum) ? std::numeric_limits<double>::infinity() : training_.factor() * sum,
+        std::ranges::max(options_.rate)));
+  }
+
+  void remember(const Epoch& epoch) {
+    if (epoch.number % history_step_ != 0) return;
+    outcome_.history.push_back(epoch);
+    if (outcome_.history.size() < max_history) return;
+    history_step_ *= 2;
+    std::erase_if(outcome_.history,
+                  [&](const Epoch& old) { return old.number % history_step_ != 0; });
+  }
+
+  [[nodiscard]] bool report(double now, bool epoch_ended) const {
+    if (!callback_) return true;
+    const double fraction = std::max(fraction_, options_.time ? now / *options_.time : 0);
+    return callback_({epochs_, std::min(fraction, 1.0), last_, epoch_ended});
+  }
+
+  [[nodiscard]] double schedule_position() const {
+    return options_.epochs || !options_.time ? fraction_ : seconds() / *options_.time;
+  }
+  [[nodiscard]] bool out_of_time(double now) const {
+    return options_.time && now >= *options_.time;
+  }
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - began_).count();
+  }
+  double sum_over(const Problem& problem, const AlignedVector<T>& parameters) {
+    return sweep_.loss(problem.examples(), problem.rows(), parameters.data());
+  }
+
+  const Problem& training_;
+  const Problem* validation_;
+  const TrainOptions& options_;
+  const Callback& callback_;
+  std::size_t epochs_;
+  Layout<T> layout_;
+  Sweep<T> sweep_;
+  std::unique_ptr<Learner<T>> learner_;
+  RowCursor cursor_;
+  Outcome outcome_;  ///< holds the first weights until the end
+  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+
+  AlignedVector<T> parameters_;
+  AlignedVector<T> previous_;
+  AlignedVector<T> best_;
+  double best_loss_ = std::numeric_limits<double>::infinity();
+  std::optional<double> first_sum_;
+  std::size_t current_epoch_ = 0;
+  std::size_t steps_taken_ = 0;
+  double fraction_ = 0;
+  std::size_t rows_unvalidated_ = 0;
+  std::size_t history_step_ = 1;
+  Epoch last_;
+};
+
+}  // namespace
+
+Outcome run_loop(const Network& start, const Problem& training, const Problem* validation,
+                 const TrainOptions& options, const kernels::Table& table, Workers& workers,
+                 const Callback& callback) {
+  return with_precision(start.precision(), [&]<class T>(T) {
+    return Loop<T>(start, training, validation, options, table, workers, callback).run();
+  });
+}
+
+}  // namespace vecprop

@@ -1,0 +1,238 @@
+// The scalar reference: the oracle of the SIMD kernels, and the back end of a CPU without them.
+// It takes one row at a time, and shares no arithmetic with them.
+
+#include <array>
+
+#include "kernels/scalar/functions.hpp"
+#include "kernels/table.hpp"
+
+namespace vecprop::kernels {
+namespace scalar {
+namespace {
+
+using std::size_t;
+
+size_t row_of(const Pick& rows, size_t i) {
+  return rows.indices != nullptr ? rows.indices[i] : rows.first + i;
+}
+
+void write(const OutputColumns& to, size_t row, size_t column, double value) {
+  if (to.center != nullptr) value = value * to.factor[column] + to.center[column];
+  const size_t at = row * to.stride + column;
+  if (to.precision == Precision::f32) {
+    static_cast<float*>(to.data)[at] = static_cast<float>(value);
+  } else {
+    static_cast<double*>(to.data)[at] = value;
+  }
+}
+
+size_t weight_at(const LayerPlan& layer, size_t input, size_t unit) {
+  return layer.weights + (layer.narrow ? unit * layer.stride + input : input * layer.stride + unit);
+}
+
+/// One row's place in a workspace.
+template <class T>
+struct Row {
+  const Work<T>& work;
+  size_t lane;
+  size_t step;
+
+  [[nodiscard]] Strided<T> at(size_t offset) const { return {work.space + offset + lane, step}; }
+  [[nodiscard]] const LayerPlan& last() const { return work.plan.layers[work.plan.depth - 1]; }
+
+  /// Leaves the last layer as weighted sums.
+  void forward(const Columns& inputs, size_t row, bool keep_slopes) const {
+    for (size_t i = 0; i < inputs.count; ++i) at(work.plan.layers->in)[i] = read<T>(inputs, row, i);
+    for (const LayerPlan* layer = work.plan.layers; layer <= &last(); ++layer) {
+      for (size_t unit = 0; unit < layer->units; ++unit) {
+        T sum = work.parameters[layer->biases + unit];
+        for (size_t i = 0; i < layer->inputs; ++i) {
+          sum += work.parameters[weight_at(*layer, i, unit)] * at(layer->in)[i];
+        }
+        at(layer->out)[unit] = sum;
+      }
+      if (layer == &last()) break;
+      activate(layer->activation, at(layer->out), keep_slopes ? at(layer->slopes) : Strided<T>{},
+               layer->units);
+    }
+  }
+
+  void predict(const Columns& inputs, size_t row, const OutputColumns& outputs, size_t to) const {
+    forward(inputs, row, false);
+    activate<T>(last().activation, at(last().out), {}, last().units);
+    for (size_t i = 0; i < last().units; ++i) write(outputs, to, i, at(last().out)[i]);
+  }
+
+  /// Forward, and then the weighted loss and the last layer's deltas.
+  [[nodiscard]] double judge(const Examples& examples, size_t row) const {
+    forward(examples.inputs, row, true);
+    const auto target = [&](size_t i) {
+      if (!examples.classes) return read<T>(examples.targets, row, i);
+      return read<T>(examples.targets, row, 0) == static_cast<T>(i) ? T{1} : T{0};
+    };
+    const Strided<T> deltas = at(last().deltas);
+    const T loss =
+        apply_loss(examples.loss, last().activation, at(last().out), target, deltas, last().units);
+    const T weight = examples.weights.data != nullptr ? read<T>(examples.weights, row, 0) : 1;
+    for (size_t i = 0; i < last().units; ++i) deltas[i] *= weight;
+    return loss * weight;
+  }
+
+  void backward(const LayerPlan& layer, const LayerPlan& before) const {
+    for (size_t i = 0; i < layer.inputs; ++i) {
+      T sum = 0;
+      for (size_t unit = 0; unit < layer.units; ++unit) {
+        sum += work.parameters[weight_at(layer, i, unit)] * at(layer.deltas)[unit];
+      }
+      at(before.deltas)[i] = sum * slope(before.activation, at(before.slopes)[i]);
+    }
+  }
+};
+
+template <class T>
+void predict(const Work<T>& work, const Columns& inputs, const Pick& rows, const Pick& /*next*/,
+             const OutputColumns& outputs) {
+  for (size_t i = 0; i < rows.count; ++i) {
+    Row<T>{work, i, work.plan.stride}.predict(inputs, row_of(rows, i), outputs, i);
+  }
+}
+
+template <class T>
+void predict_few(const Work<T>& work, const Columns& inputs, size_t count,
+                 const OutputColumns& outputs) {
+  for (size_t i = 0; i < count; ++i) Row<T>{work, 0, 1}.predict(inputs, i, outputs, i);
+}
+
+template <class T>
+void gradient_lines(const Work<T>& work, size_t index, size_t rows, Lines lines, Goal goal,
+                    T* part) {
+  const LayerPlan& layer = work.plan.layers[index];
+  if (layer.narrow) lines = {0, layer.inputs + 1};
+  const size_t origin = weight_at(layer, lines.first, 0);
+  for (size_t i = lines.first; i < lines.first + lines.count; ++i) {
+    const bool bias = i == layer.inputs;
+    const T* in = work.space + layer.in + i * work.plan.stride;
+    for (size_t unit = 0; unit < layer.units; ++unit) {
+      const T* deltas = work.space + layer.deltas + unit * work.plan.stride;
+      T sum = 0;
+      for (size_t row = 0; row < rows; ++row) sum += bias ? deltas[row] : in[row] * deltas[row];
+      T& total = part[(bias ? layer.biases + unit : weight_at(layer, i, unit)) - origin];
+      total = goal == Goal::add_gradient ? total + sum : sum;
+    }
+  }
+}
+
+template <class T>
+double propagate(const Work<T>& work, const Examples& examples, const Pick& rows,
+                 const Pick& /*next*/, Goal goal, T* gradient) {
+  const Plan& plan = work.plan;
+  double loss = 0;
+  for (size_t i = 0; i < rows.count; ++i) {
+    loss += Row<T>{work, i, plan.stride}.judge(examples, row_of(rows, i));
+  }
+  if (goal == Goal::loss) return loss;
+  for (size_t index = plan.depth; index-- > 0;) {
+    const LayerPlan& layer = plan.layers[index];
+    if (goal != Goal::deltas) {
+      gradient_lines(work, index, rows.count, {0, layer.inputs + 1}, goal,
+                     gradient + layer.weights);
+    }
+    for (size_t i = 0; index > 0 && i < rows.count; ++i) {
+      Row<T>{work, i, plan.stride}.backward(layer, plan.layers[index - 1]);
+    }
+  }
+  return loss;
+}
+
+template <class T>
+void descend_one(const Descent<T>& step, T gradient, T& parameter, T& velocity) {
+  velocity = step.momentum * velocity - step.rate * gradient;
+  parameter = step.keep * parameter + velocity;
+}
+
+template <class T>
+double online(const Work<T>& work, const Examples& examples, const Pick& rows, const Pick& /*next*/,
+              const OnlineStep<T>& step) {
+  const Row<T> row{work, 0, 1};
+  const auto move = [&](const Descent<T>& rule, size_t at, T gradient) {
+    T still = 0;
+    descend_one(rule, gradient, step.parameters[at],
+                step.velocity != nullptr ? step.velocity[at] : still);
+  };
+  double loss = 0;
+  for (size_t r = 0; r < rows.count; ++r) {
+    loss += row.judge(examples, row_of(rows, r));
+    for (size_t index = work.plan.depth; index-- > 0;) {
+      const LayerPlan& layer = work.plan.layers[index];
+      if (index > 0 && !step.eager) row.backward(layer, work.plan.layers[index - 1]);
+      for (size_t unit = 0; unit < layer.units; ++unit) {
+        const T delta = row.at(layer.deltas)[unit];
+        for (size_t i = 0; i < layer.inputs; ++i) {
+          move(step.rules[2 * index], weight_at(layer, i, unit), delta * row.at(layer.in)[i]);
+        }
+        move(step.rules[2 * index + 1], layer.biases + unit, delta);
+      }
+      if (index > 0 && step.eager) row.backward(layer, work.plan.layers[index - 1]);
+    }
+  }
+  return loss;
+}
+
+template <class T>
+void descend(const Descent<T>& step, size_t count, const T* gradient, T* parameters, T* velocity) {
+  for (size_t i = 0; i < count; ++i) descend_one(step, gradient[i], parameters[i], velocity[i]);
+}
+
+template <class T>
+void adam(const AdamStep<T>& step, size_t count, const T* gradient, T* parameters, T* mean,
+          T* square) {
+  for (size_t i = 0; i < count; ++i) {
+    mean[i] = step.beta1 * mean[i] + step.gain1 * gradient[i];
+    square[i] = step.beta2 * square[i] + step.gain2 * gradient[i] * gradient[i];
+    parameters[i] =
+        step.keep * parameters[i] - step.rate * mean[i] / (std::sqrt(square[i]) + step.epsilon);
+  }
+}
+
+template <class T, class Total>
+void add(size_t count, const T* values, Total* total) {
+  for (size_t i = 0; i < count; ++i) total[i] += values[i];
+}
+
+template <class T>
+double spin(size_t rounds) {
+  volatile T unknown = 0.5;
+  const T factor = unknown;
+  std::array<T, 14> sums{};
+  for (T& sum : sums) sum = unknown;
+  for (size_t round = 0; round < rounds; ++round) {
+#pragma GCC unroll 14
+    for (T& sum : sums) sum = sum * factor + factor;
+  }
+  for (const T sum : sums) unknown = sum;
+  return 2.0 * static_cast<double>(rounds * sums.size());
+}
+
+template <class T>
+constexpr Kernels<T> reference = {.row_multiple = 1,
+                                  .panel_rows = 1,
+                                  .predict = predict<T>,
+                                  .predict_few = predict_few<T>,
+                                  .propagate = propagate<T>,
+                                  .gradient_lines = gradient_lines<T>,
+                                  .online = online<T>,
+                                  .descend = descend<T>,
+                                  .adam = adam<T>,
+                                  .add = add<T, T>,
+                                  .add_wide = add<T, double>,
+                                  .spin = spin<T>};
+
+}  // namespace
+}  // namespace scalar
+
+const Table& scalar_table() {
+  static constexpr Table table{scalar::reference<float>, scalar::reference<double>};
+  return table;
+}
+
+}  // namespace vecprop::kernels

@@ -1,0 +1,151 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+#include <xsimd/xsimd.hpp>
+
+#include "kernels/plan.hpp"
+
+// The SIMD source is a set of templates on a batch type B, all with internal linkage. It uses only
+// operations that round alike on every instruction set and in every version of xsimd.
+
+#define VECPROP_INLINE [[gnu::always_inline]] inline
+#define VECPROP_INLINED __attribute__((always_inline))
+
+namespace vecprop::kernels {
+namespace {
+
+using std::size_t;
+
+template <class B>
+using Value = typename B::value_type;
+
+/// AVX2 has 16 vector registers; AVX-512 and NEON have 32.
+template <class B>
+constexpr size_t registers = sizeof(B) == 32 ? 16 : 32;
+
+/// The compiler's own vectors, for the shuffles and conversions that xsimd 8 lacks.
+template <class T, size_t N>
+struct VectorOf {
+  using type [[gnu::vector_size(N * sizeof(T))]] = T;
+};
+template <class T, size_t N>
+using Vector = typename VectorOf<T, N>::type;
+
+template <class B>
+using Native = Vector<Value<B>, B::size>;
+template <class B>
+using Bits =
+    Vector<std::conditional_t<sizeof(Value<B>) == 4, std::uint32_t, std::uint64_t>, B::size>;
+
+template <class To, class From>
+VECPROP_INLINE To as(const From& value) {
+  return __builtin_bit_cast(To, value);
+}
+
+constexpr size_t least(size_t a, size_t b) { return a < b ? a : b; }
+constexpr size_t round_up(size_t count, size_t unit) { return (count + unit - 1) / unit * unit; }
+
+template <class B>
+constexpr size_t vectors_for(size_t count) {
+  return (count + B::size - 1) / B::size;
+}
+
+/// Tiles hold whole vectors of f32 rows, whatever the network's type: the source may be f32.
+template <class B>
+constexpr size_t row_multiple = sizeof(B) / sizeof(float);
+
+template <class Body, size_t... I>
+VECPROP_INLINE void unroll(const Body& body, std::index_sequence<I...> /*indices*/) {
+  (body(std::integral_constant<size_t, I>{}), ...);
+}
+
+/// Calls `body` with the constants 0 .. Count - 1, so that arrays indexed by them stay in
+/// registers.
+template <size_t Count, class Body>
+VECPROP_INLINE void unroll(const Body& body) {
+  unroll(body, std::make_index_sequence<Count>{});
+}
+
+template <class B>
+VECPROP_INLINE B load(const Value<B>* from) {
+  return B::load_aligned(from);
+}
+
+template <class B>
+VECPROP_INLINE void store(Value<B>* to, const B& values) {
+  values.store_aligned(to);
+}
+
+template <class B>
+VECPROP_INLINE B splat(double value) {
+  return B(static_cast<Value<B>>(value));
+}
+
+/// A constant that the optimiser cannot see. Against a known one, GCC makes `at_least` a compare
+/// and a blend rather than one instruction.
+template <class B>
+VECPROP_INLINE B bound(double value) {
+  auto hidden = as<Native<B>>(splat<B>(value));
+#if defined(__x86_64__)
+  asm("" : "+v"(hidden));
+#endif
+  return B(hidden);
+}
+
+// Unlike xsimd::max and min, these keep a NaN in `x` on every instruction set.
+template <class B>
+VECPROP_INLINE B at_least(const B& x, const B& low) {
+  return B(as<Native<B>>(x) < as<Native<B>>(low) ? as<Native<B>>(low) : as<Native<B>>(x));
+}
+template <class B>
+VECPROP_INLINE B at_most(const B& x, const B& high) {
+  return B(as<Native<B>>(high) < as<Native<B>>(x) ? as<Native<B>>(high) : as<Native<B>>(x));
+}
+
+/// 0, 1, 2, ...
+template <class B>
+VECPROP_INLINE B lane_numbers() {
+  return [&]<size_t... I>(std::index_sequence<I...>) { return B(Native<B>{Value<B>{I}...}); }
+  (std::make_index_sequence<B::size>{});
+}
+
+/// Zero in all lanes from `count` on.
+template <class B>
+VECPROP_INLINE B first_lanes(const B& values, size_t count) {
+  const B limit(static_cast<Value<B>>(static_cast<int>(count)));
+  return xsimd::select(lane_numbers<B>() < limit, values, splat<B>(0));
+}
+
+/// Zeroes what the last vector of an array holds past its `count` values.
+template <class B>
+VECPROP_INLINE void clear_padding(Value<B>* values, size_t count) {
+  if (const size_t rest = count % B::size; rest != 0) {
+    store(values + count - rest, first_lanes(load<B>(values + count - rest), rest));
+  }
+}
+
+/// `count` lines of `vectors` vectors each, `stride` values apart.
+struct Block {
+  size_t count;
+  size_t vectors;
+  size_t stride;
+};
+
+/// Calls `body` with the offset of each vector of the block.
+template <class B, class Body>
+VECPROP_INLINE void for_each_vector(Block block, const Body& body) {
+  size_t width = block.vectors * B::size;
+  if (width == block.stride) {
+    width *= block.count;
+    block.count = 1;
+  }
+  for (size_t start = 0; block.count > 0; --block.count, start += block.stride) {
+    for (size_t at = start; at < start + width; at += B::size) body(at);
+  }
+}
+
+}  // namespace
+}  // namespace vecprop::kernels

@@ -1,0 +1,142 @@
+#pragma once
+
+#include "kernels/simd/activation.hpp"
+#include "kernels/simd/shuffle.hpp"
+
+// From the output layer's weighted sums to the loss and the first deltas.
+
+namespace vecprop::kernels {
+namespace {
+
+/// Three blocks of one shape, and one line of weights that holds for each of their lines.
+template <class T>
+struct Head {
+  T* sums;
+  const T* targets;
+  T* deltas;
+  const T* weights;
+  Block block;
+};
+
+/// A loss and its derivative.
+template <class B>
+struct Term {
+  B loss;
+  B slope;
+};
+
+/// Sums `term(output, target, at)` and stores its slopes, both weighted.
+template <class B, class Function>
+VECPROP_INLINE B sum_terms(const Head<Value<B>> head, const Function& term) {
+  B total = splat<B>(0);
+  for (size_t lane = 0; lane < head.block.vectors * B::size; lane += B::size) {
+    const B weight = load<B>(head.weights + lane);
+    B column = splat<B>(0);
+    for (size_t i = 0, at = lane; i < head.block.count; ++i, at += head.block.stride) {
+      const Term<B> found = term(load<B>(head.sums + at), load<B>(head.targets + at), at);
+      column += found.loss;
+      store(head.deltas + at, found.slope * weight);
+    }
+    total = xsimd::fma(column, weight, total);
+  }
+  return total;
+}
+
+/// Works on the sums, not on the probabilities, which would round to 0 or 1.
+template <class B>
+B sigmoid_cross_entropy(const Head<Value<B>>& head) {
+  return sum_terms<B>(head, [](const B& z, const B& target, size_t) VECPROP_INLINED {
+    const B softened = log(splat<B>(1) + exp_of_negative(splat<B>(0) - xsimd::abs(z)));
+    return Term<B>{(relu(z) - z * target) + softened, sigmoid(z) - target};
+  });
+}
+
+template <class B>
+B softmax_cross_entropy(const Head<Value<B>> head) {
+  const size_t end = head.block.count * head.block.stride;
+  B total = splat<B>(0);
+  for (size_t lane = 0; lane < head.block.vectors * B::size; lane += B::size) {
+    const auto column = exponentiate<B>(head.sums + lane, head.deltas + lane, head.block);
+    B mass = splat<B>(0);
+    B below_top = splat<B>(0);
+    for (size_t at = lane; at < end; at += head.block.stride) {
+      const B target = load<B>(head.targets + at);
+      mass += target;
+      below_top = xsimd::fma(target, column.top - load<B>(head.sums + at), below_top);
+    }
+    const B weight = load<B>(head.weights + lane);
+    const B share = mass / column.sum;
+    for (size_t at = lane; at < end; at += head.block.stride) {
+      const B error = load<B>(head.deltas + at) * share - load<B>(head.targets + at);
+      store(head.deltas + at, error * weight);
+    }
+    total = xsimd::fma(xsimd::fma(mass, log(column.sum), below_top), weight, total);
+  }
+  return total;
+}
+
+/// From derivatives by softmax's outputs to derivatives by its sums.
+template <class B>
+void through_softmax(const Head<Value<B>> head) {
+  const size_t end = head.block.count * head.block.stride;
+  for (size_t lane = 0; lane < head.block.vectors * B::size; lane += B::size) {
+    B mean = splat<B>(0);
+    for (size_t at = lane; at < end; at += head.block.stride) {
+      mean = xsimd::fma(load<B>(head.sums + at), load<B>(head.deltas + at), mean);
+    }
+    for (size_t at = lane; at < end; at += head.block.stride) {
+      store(head.deltas + at, load<B>(head.sums + at) * (load<B>(head.deltas + at) - mean));
+    }
+  }
+}
+
+/// A loss that depends on output - target.
+template <class B>
+VECPROP_INLINE B error_loss(Loss loss, Activation activation, const Head<Value<B>>& head) {
+  activate<B>(activation, head.sums, head.deltas, head.block);
+  const Value<B>* kept = activation == Activation::silu ? head.deltas : head.sums;
+  const auto sum_errors = [&](const auto& of_error) VECPROP_INLINED {
+    return sum_terms<B>(head, [&](const B& output, const B& target, size_t at) VECPROP_INLINED {
+      Term<B> term = of_error(output - target);
+      with_slope<B>(activation, [&](const auto& sloped) VECPROP_INLINED {
+        term.slope = sloped(term.slope, load<B>(kept + at));
+      });
+      return term;
+    });
+  };
+  const B zero = splat<B>(0);
+  const B one = splat<B>(1);
+  const B half = splat<B>(0.5);
+  if (loss == Loss::mae) {
+    return sum_errors([&](const B& e) VECPROP_INLINED {
+      return Term<B>{xsimd::abs(e),
+                     xsimd::select(e > zero, one, xsimd::select(e < zero, zero - one, zero))};
+    });
+  }
+  if (loss == Loss::huber) {
+    return sum_errors([&](const B& e) VECPROP_INLINED {
+      const B slope = at_most(at_least(e, bound<B>(-1)), bound<B>(1));
+      return Term<B>{slope * (e - half * slope), slope};
+    });
+  }
+  const B twice = loss == Loss::mse ? splat<B>(2) : one;
+  return sum_errors([&](const B& e) VECPROP_INLINED {
+    const B slope = twice * e;
+    return Term<B>{slope * (half * e), slope};
+  });
+}
+
+/// Writes the deltas and returns the loss, as one partial sum a lane.
+template <class B>
+VECPROP_INLINE B apply_loss(Loss loss, Activation activation, const Head<Value<B>>& head) {
+  const bool coupled = activation == Activation::softmax;
+  if (loss == Loss::cross_entropy) {
+    return coupled ? softmax_cross_entropy<B>(head) : sigmoid_cross_entropy<B>(head);
+  }
+  const B total = error_loss<B>(loss, activation, head);
+  if (coupled) through_softmax<B>(head);
+  return total;
+}
+
+}  // namespace
+}  // namespace vecprop::kernels

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "kernels/simd/online.hpp"
+#include "kernels/simd/row.hpp"
+#include "kernels/simd/tile.hpp"
+#include "kernels/simd/update.hpp"
+#include "kernels/table.hpp"
+
+namespace vecprop::kernels {
+namespace {
+
+template <class B>
+constexpr Kernels<Value<B>> make_kernels() {
+  return {.row_multiple = row_multiple<B>,
+          .panel_rows = panel_vectors<B> * B::size,
+          .predict = predict<B>,
+          .predict_few = predict_few<B>,
+          .propagate = propagate<B>,
+          .gradient_lines = gradient_lines<B>,
+          .online = online<B>,
+          .descend = descend<B>,
+          .adam = adam<B>,
+          .add = add<B, Value<B>>,
+          .add_wide = add<B, double>,
+          .spin = spin<B>};
+}
+
+template <class Arch>
+constexpr Table make_table() {
+  return {make_kernels<xsimd::batch<float, Arch>>(), make_kernels<xsimd::batch<double, Arch>>()};
+}
+
+}  // namespace
+}  // namespace vecprop::kernels

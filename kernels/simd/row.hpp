@@ -1,0 +1,78 @@
+#pragma once
+
+#include "kernels/simd/narrow.hpp"
+#include "kernels/simd/product.hpp"
+
+// Units in lanes: for so few rows that a tile would be mostly empty.
+
+namespace vecprop::kernels {
+namespace {
+
+/// The weighted sums of a layer that is not narrow, for `count` rows.
+template <class B>
+VECPROP_INLINE void row_sums(const Work<Value<B>>& work, const LayerPlan& layer, size_t count) {
+  multiply<B>({.a = work.space + layer.in,
+               .a_line = work.plan.stride,
+               .a_step = 1,
+               .b = work.parameters + layer.weights,
+               .b_step = layer.stride,
+               .depth = layer.inputs,
+               .out = work.space + layer.out,
+               .block = {count, vectors_for<B>(layer.units), work.plan.stride},
+               .start = Start::bias_of_lane,
+               .bias = work.parameters + layer.biases});
+}
+
+// Softmax runs down the lines of a tile, so a row borrows it as a tile that is one vector wide.
+template <class B>
+VECPROP_INLINE Block row_to_lines(const Value<B>* row, size_t count, Value<B>* lines) {
+  for (size_t i = 0; i < count; ++i) store(lines + i * B::size, B(row[i]));
+  return {count, 1, B::size};
+}
+
+template <class B>
+VECPROP_INLINE void lines_to_row(const Value<B>* lines, size_t count, Value<B>* row) {
+  for (size_t i = 0; i < count; ++i) row[i] = lines[i * B::size];
+}
+
+template <class B>
+void predict_few(const Work<Value<B>>& work, const Columns& inputs, size_t count,
+                 const OutputColumns& outputs) {
+  using T = Value<B>;
+  const Plan& plan = work.plan;
+  const LayerPlan* const end = plan.layers + plan.depth;
+  const auto each_row = [&](const auto& body) VECPROP_INLINED {
+    for (size_t row = 0; row < count; ++row) body(row, work.space + row * plan.stride);
+  };
+
+  each_row([&](size_t row, T* space)
+               VECPROP_INLINED { read_row<B>(inputs, row, space + plan.layers->in); });
+  for (const LayerPlan* layer = plan.layers; layer != end; ++layer) {
+    if (layer->narrow) {
+      each_row([&](size_t, T* space) VECPROP_INLINED {
+        for (size_t unit = 0; unit < layer->units; ++unit) {
+          narrow_sums<T, 1>(work.parameters + layer->weights + unit * layer->stride,
+                            work.parameters[layer->biases + unit], layer->inputs, space + layer->in,
+                            1, space + layer->out + unit);
+        }
+      });
+    } else {
+      row_sums<B>(work, *layer, count);
+    }
+    if (layer->activation != Activation::softmax) {
+      activate<B>(layer->activation, work.space + layer->out, nullptr,
+                  {count, vectors_for<B>(layer->units), plan.stride});
+      continue;
+    }
+    each_row([&](size_t, T* space) VECPROP_INLINED {
+      T* lines = work.space + plan.spare;
+      softmax<B>(lines, row_to_lines<B>(space + layer->out, layer->units, lines));
+      lines_to_row<B>(lines, layer->units, space + layer->out);
+    });
+  }
+  each_row([&](size_t row, const T* space)
+               VECPROP_INLINED { write_row<B>(space + end[-1].out, outputs, row); });
+}
+
+}  // namespace
+}  // namespace vecprop::kernels

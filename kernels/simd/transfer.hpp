@@ -1,0 +1,237 @@
+#pragma once
+
+#include "kernels/simd/shuffle.hpp"
+
+// Between the caller's row-major arrays and the lines of a tile, scaling on the way.
+
+namespace vecprop::kernels {
+namespace {
+
+VECPROP_INLINE size_t row_of(const Pick& rows, size_t i) {
+  return rows.indices != nullptr ? rows.indices[i] : rows.first + i;
+}
+
+/// Calls `body` with the data as a pointer to its own number type.
+template <class Void, class Body>
+VECPROP_INLINE void with_data(const BasicColumns<Void>& columns, const Body& body) {
+  constexpr bool fixed = std::is_const_v<Void>;
+  if (columns.precision == Precision::f32) {
+    body(static_cast<std::conditional_t<fixed, const float, float>*>(columns.data));
+  } else {
+    body(static_cast<std::conditional_t<fixed, const double, double>*>(columns.data));
+  }
+}
+
+// On f64 values or vectors of them.
+constexpr auto scaled = [](auto raw, auto center, auto factor)
+                            VECPROP_INLINED { return (raw - center) * factor; };
+constexpr auto unscaled = [](auto value, auto center, auto factor)
+                              VECPROP_INLINED { return value * factor + center; };
+
+template <class V>
+VECPROP_INLINE V read(const void* from) {
+  V values;
+  __builtin_memcpy(&values, from, sizeof values);
+  return values;
+}
+
+template <class V>
+VECPROP_INLINE void write(void* to, const V& values) {
+  __builtin_memcpy(to, &values, sizeof values);
+}
+
+/// `change` applied in f64, at most `Wide` lanes at a time, and the result rounded to To.
+template <class To, size_t Wide, class V, class Change>
+VECPROP_INLINE auto through_f64(const V& values, const Change& change) {
+  if constexpr (constexpr size_t count = lanes_of<V>; count > Wide) {
+    return join(through_f64<To, Wide>(lanes_from<0, count / 2>(values), change),
+                through_f64<To, Wide>(lanes_from<count / 2, count / 2>(values), change));
+  } else {
+    return __builtin_convertvector(change(__builtin_convertvector(values, Vector<double, count>)),
+                                   Vector<To, count>);
+  }
+}
+
+/// Turns `lanes` rows of raw type S into vectors of one column each, or back.
+template <class B, class S>
+struct Transposer {
+  using T = Value<B>;
+  static constexpr size_t wide = sizeof(B) / sizeof(double);
+  static constexpr size_t lanes = sizeof(T) == 8 ? wide : sizeof(B) / sizeof(S);
+  static constexpr size_t group = lanes * sizeof(S) == 32 ? lanes / 2 : lanes;
+  using Raw = Vector<S, lanes>;
+
+  /// The row that lane `lane` of vector `vector` belongs to, when rows are `Width` wide.
+  template <size_t Width>
+  static constexpr size_t row_at(size_t vector, size_t lane) {
+    return lane / group * group + (vector * group + lane % group) / Width;
+  }
+
+  /// `Piece` lanes are adjacent in memory; `row(i)` gives the address of the i-th row.
+  template <size_t Width, size_t Piece, size_t Index, size_t First, size_t Count, class Row>
+  VECPROP_INLINE static Vector<S, Count> collect(const Row& row) {
+    if constexpr (Count == Piece) {
+      return read<Vector<S, Count>>(row(row_at<Width>(Index, First)));
+    } else if constexpr (Piece == 1) {
+      return [&]<size_t... I>(std::index_sequence<I...>) VECPROP_INLINED {
+        return Vector<S, Count>{*row(I)...};
+      }
+      (std::make_index_sequence<Count>{});
+    } else {
+      return join(collect<Width, Piece, Index, First, Count / 2>(row),
+                  collect<Width, Piece, Index, First + Count / 2, Count / 2>(row));
+    }
+  }
+
+  template <class To, class V, class Void, class Formula>
+  VECPROP_INLINE static Vector<To, lanes> convert(const V& values,
+                                                  const BasicColumns<Void>& columns, size_t column,
+                                                  const Formula& formula) {
+    if (columns.center == nullptr) return __builtin_convertvector(values, Vector<To, lanes>);
+    return through_f64<To, wide>(values, [&](const auto& x) VECPROP_INLINED {
+      return formula(x, columns.center[column], columns.factor[column]);
+    });
+  }
+
+  template <size_t Width, size_t Piece, class Row>
+  VECPROP_INLINE static void move(const Columns& from, size_t column, const Row& row, T* lines,
+                                  size_t stride) {
+    Raw vectors[Width];
+    unroll<Width>([&](auto i)
+                      VECPROP_INLINED { vectors[i] = collect<Width, Piece, i, 0, lanes>(row); });
+    rows_to_columns<group>(vectors);
+    unroll<Width>([&](auto i) VECPROP_INLINED {
+      write(lines + i * stride, convert<T>(vectors[i], from, column + i, scaled));
+    });
+  }
+
+  template <size_t Width, size_t Piece, class Row>
+  VECPROP_INLINE static void move(const OutputColumns& to, size_t column, const Row& row,
+                                  const T* lines, size_t stride) {
+    Raw vectors[Width];
+    unroll<Width>([&](auto i) VECPROP_INLINED {
+      vectors[i] = convert<S>(read<Vector<T, lanes>>(lines + i * stride), to, column + i, unscaled);
+    });
+    columns_to_rows<group>(vectors);
+    unroll<Width * lanes / Piece>([&](auto i) VECPROP_INLINED {
+      constexpr size_t index = i * Piece / lanes;
+      constexpr size_t first = i * Piece % lanes;
+      write(row(row_at<Width>(index, first)), lanes_from<first, Piece>(vectors[index]));
+    });
+  }
+};
+
+/// Calls `body` with Width, Width / 2, ... 1 as constants.
+template <size_t Width, class Body>
+VECPROP_INLINE void for_each_width(const Body& body) {
+  body(std::integral_constant<size_t, Width>{});
+  if constexpr (Width > 1) for_each_width<Width / 2>(body);
+}
+
+/// Any rows of any width, from the `done`-th on. Lanes past the last row repeat it.
+template <class B, class Void, class S, class Line>
+[[gnu::noinline]] void transfer_rows(const BasicColumns<Void> columns, S* data, const Pick rows,
+                                     size_t done, Line* lines, size_t stride) {
+  using Turn = Transposer<B, std::remove_const_t<S>>;
+  const size_t end = round_up(rows.count, std::is_const_v<Void> ? row_multiple<B> : Turn::lanes);
+  for (; done < end; done += Turn::lanes) {
+    S* starts[Turn::lanes];
+    for (size_t i = 0; i < Turn::lanes; ++i) {
+      starts[i] = data + row_of(rows, least(done + i, rows.count - 1)) * columns.stride;
+    }
+    size_t column = 0;
+    for_each_width<least(Turn::group, 8)>([&](auto width) VECPROP_INLINED {
+      for (; column + width <= columns.count; column += width) {
+        const auto row = [&](size_t i) VECPROP_INLINED { return starts[i] + column; };
+        Turn::template move<width, width>(columns, column, row, lines + column * stride + done,
+                                          stride);
+      }
+    });
+  }
+}
+
+/// Reads Columns into lines, or writes lines to OutputColumns.
+template <class B, class Void, class Line>
+void transfer(const BasicColumns<Void>& given, const Pick& rows, Line* lines, size_t stride) {
+  with_data(given, [&]<class S>(S* data) VECPROP_INLINED {
+    using Turn = Transposer<B, std::remove_const_t<S>>;
+    size_t done = 0;
+    // Short rows without gaps fill whole vectors, which tiny networks depend on.
+    if (rows.indices == nullptr && given.stride == given.count) {
+      const BasicColumns<Void> columns = given;
+      const size_t whole = rows.count / row_multiple<B> * row_multiple<B>;
+      for_each_width<least(Turn::group, 8)>([&](auto width) VECPROP_INLINED {
+        if (columns.count != width) return;
+        for (S* at = data + rows.first * width; done < whole; done += Turn::lanes) {
+          const auto row = [&](size_t i) VECPROP_INLINED { return at + (done + i) * width; };
+          Turn::template move<width, Turn::group>(columns, 0, row, lines + done, stride);
+        }
+      });
+    }
+    if (done < rows.count) transfer_rows<B>(given, data, rows, done, lines, stride);
+  });
+}
+
+/// Lines of a tile to rows that are `row_stride` apart and padded with zeros to whole vectors.
+template <class B>
+void flip(const Value<B>* lines, Block block, Value<B>* rows, size_t row_stride) {
+  using Turn = Transposer<B, Value<B>>;
+  constexpr size_t width = Turn::group;
+  for (size_t first = 0; first < round_up(block.count, B::size); first += width) {
+    for (size_t v = 0; v < block.vectors; ++v) {
+      const Value<B>* from = lines + first * block.stride + v * B::size;
+      Value<B>* to = rows + v * B::size * row_stride + first;
+      Native<B> vectors[width];
+      unroll<width>([&](auto i) VECPROP_INLINED {
+        vectors[i] = first + i < block.count ? read<Native<B>>(from) : Native<B>{};
+        from += block.stride;
+      });
+      columns_to_rows<width>(vectors);
+      unroll<B::size>([&](auto row) VECPROP_INLINED {
+        write(to, lanes_from<row / width * width, width>(vectors[row % width]));
+        to += row_stride;
+      });
+    }
+  }
+}
+
+/// One row's values, with units in lanes: `formula` of each, from one number type to another.
+template <class B, class From, class To, class Void, class Formula>
+VECPROP_INLINE void transfer_row(const From* from, To* to, const BasicColumns<Void>& columns,
+                                 const Formula& formula) {
+  constexpr size_t wide = sizeof(B) / sizeof(double);
+  using Wide = Vector<double, wide>;
+  const size_t count = columns.count;
+  const double* center = columns.center;
+  const double* factor = columns.factor;
+  size_t at = 0;
+  for (; at + wide <= count; at += wide) {
+    const auto values = read<Vector<From, wide>>(from + at);
+    write(to + at, center == nullptr
+                       ? __builtin_convertvector(values, Vector<To, wide>)
+                       : through_f64<To, wide>(values, [&](const Wide& x) VECPROP_INLINED {
+                           return formula(x, read<Wide>(center + at), read<Wide>(factor + at));
+                         }));
+  }
+  for (; at < count; ++at) {
+    to[at] = center == nullptr ? static_cast<To>(from[at])
+                               : static_cast<To>(formula(double{from[at]}, center[at], factor[at]));
+  }
+}
+
+template <class B>
+VECPROP_INLINE void read_row(const Columns& from, size_t row, Value<B>* to) {
+  with_data(from, [&](const auto* data) VECPROP_INLINED {
+    transfer_row<B>(data + row * from.stride, to, from, scaled);
+  });
+}
+
+template <class B>
+VECPROP_INLINE void write_row(const Value<B>* from, const OutputColumns& to, size_t row) {
+  with_data(to, [&](auto* data) VECPROP_INLINED {
+    transfer_row<B>(from, data + row * to.stride, to, unscaled);
+  });
+}
+
+}  // namespace
+}  // namespace vecprop::kernels

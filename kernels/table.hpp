@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstddef>
+
+#include "kernels/plan.hpp"
+
+namespace vecprop::kernels {
+
+/// How far `Kernels::propagate` goes.
+enum class Goal {
+  loss,
+  deltas,  ///< leaves in the tile all that `gradient_lines` needs
+  set_gradient,
+  add_gradient,  ///< the same bits as setting another gradient and adding that
+};
+
+/// Some lines of a layer's parameters. A narrow layer is taken whole.
+struct Lines {
+  std::size_t first;
+  std::size_t count;
+};
+
+/// velocity = momentum × velocity - rate × gradient; parameter = keep × parameter + velocity.
+template <class T>
+struct Descent {
+  T rate;
+  T momentum;
+  T keep;
+};
+
+/// mean = beta1 × mean + gain1 × gradient; square = beta2 × square + gain2 × gradient²;
+/// parameter = keep × parameter - rate × mean / (√square + epsilon).
+template <class T>
+struct AdamStep {
+  T rate;
+  T keep;
+  T beta1;
+  T gain1;
+  T beta2;
+  T gain2;
+  T epsilon;
+};
+
+template <class T>
+struct OnlineStep {
+  T* parameters;
+  T* velocity;              ///< null: no momentum and no decay
+  const Descent<T>* rules;  ///< two a layer: for its weights, then for its biases
+  bool eager;               ///< errors go back through weights already updated for this row
+};
+
+/// The arithmetic of one back end in one number type. Losses and gradients are weighted sums over
+/// rows and outputs, not yet means. `next` names the rows of the following call, to prefetch.
+template <class T>
+struct Kernels {
+  /// A tile's lines must have room for a multiple of this many rows.
+  std::size_t row_multiple;
+  /// The rows that the register tile spans.
+  std::size_t panel_rows;
+
+  /// One tile. The results go to rows 0, 1, ... of `outputs`.
+  void (*predict)(const Work<T>& work, const Columns& inputs, const Pick& rows, const Pick& next,
+                  const OutputColumns& outputs);
+  /// The first `count` rows with units in lanes, and with the same bits as `predict` gives.
+  void (*predict_few)(const Work<T>& work, const Columns& inputs, std::size_t count,
+                      const OutputColumns& outputs);
+
+  /// One tile, forward and back. Returns its loss.
+  double (*propagate)(const Work<T>& work, const Examples& examples, const Pick& rows,
+                      const Pick& next, Goal goal, T* gradient);
+  /// Sets or adds to a part of the gradient, from a tile of `rows` rows that holds its deltas.
+  /// `part` points to where the first of the lines goes.
+  void (*gradient_lines)(const Work<T>& work, std::size_t layer, std::size_t rows, Lines lines,
+                         Goal goal, T* part);
+  /// One step of descent for each row. Returns the sum of the losses that the steps met.
+  double (*online)(const Work<T>& work, const Examples& examples, const Pick& rows,
+                   const Pick& next, const OnlineStep<T>& step);
+
+  // Over aligned arrays whose `count` is a multiple of line_values.
+  void (*descend)(const Descent<T>& step, std::size_t count, const T* gradient, T* parameters,
+                  T* velocity);
+  void (*adam)(const AdamStep<T>& step, std::size_t count, const T* gradient, T* parameters,
+               T* mean, T* square);
+  void (*add)(std::size_t count, const T* values, T* total);
+  void (*add_wide)(std::size_t count, const T* values, double* total);
+
+  /// Runs multiply-adds in registers, and returns the number of floating-point operations.
+  double (*spin)(std::size_t rounds);
+};
+
+struct Table {
+  Kernels<float> f32;
+  Kernels<double> f64;
+};
+
+const Table& scalar_table();
+/// Null if this CPU cannot run them.
+const Table* avx2_table();
+const Table* avx512_table();
+const Table* neon_table();
+
+}  // namespace vecprop::kernels
