@@ -7,6 +7,7 @@ endif()
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_CXX_COMPILER ${CMAKE_SYSTEM_PROCESSOR}-linux-gnu-g++)
 set(CMAKE_C_COMPILER ${CMAKE_SYSTEM_PROCESSOR}-linux-gnu-gcc)
+set(CMAKE_CXX_FLAGS_INIT -Wno-psabi)  # notes on how GCC 9 passed arguments
 set(CMAKE_CROSSCOMPILING_EMULATOR
     qemu-${CMAKE_SYSTEM_PROCESSOR} -cpu max -L /usr/${CMAKE_SYSTEM_PROCESSOR}-linux-gnu)
 

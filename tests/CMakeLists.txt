@@ -20,6 +20,17 @@ function(vecprop_test folder)
   add_test(NAME ${folder} COMMAND ${folder}_tests)
 endfunction()
 
+add_library(kernel_cases STATIC kernels/cases.cpp)
+vecprop_configure(kernel_cases)
+target_link_libraries(kernel_cases PUBLIC vecprop_kernels)
+vecprop_test(kernels kernel_cases)
+
+add_executable(prediction_digest kernels/prediction_digest.cpp)
+vecprop_configure(prediction_digest)
+target_link_libraries(prediction_digest PRIVATE kernel_cases)
+add_test(NAME prediction_digest COMMAND prediction_digest)
+set_tests_properties(prediction_digest PROPERTIES SKIP_RETURN_CODE 77)
+
 if(VECPROP_KERNELS_ONLY)
   return()
 endif()
@@ -29,3 +40,19 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 vecprop_test(table vecprop fmt::fmt nlohmann_json::nlohmann_json)
+add_library(test_support STATIC support/checks.cpp support/rows.cpp)
+vecprop_configure(test_support)
+target_link_libraries(test_support PUBLIC vecprop GTest::gtest)
+
+vecprop_test(engine test_support TBB::tbb)
+vecprop_test(process test_support)
+vecprop_test(sharing test_support)
+
+if(VECPROP_INSTALL)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+  add_test(NAME installed_package COMMAND ${CMAKE_COMMAND}
+    -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR} -DGENERATOR=${CMAKE_GENERATOR}
+    -DCOMPILER=${CMAKE_CXX_COMPILER} "-DFLAGS=${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}"
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/installed_package.cmake)
+endif()
+

@@ -1,0 +1,162 @@
+#include "vecprop/options.hpp"
+
+#include <map>
+
+#include "tests/support/checks.hpp"
+#include "tests/support/rows.hpp"
+#include "vecprop/names.hpp"
+#include "vecprop/train.hpp"
+
+namespace vecprop::testing {
+namespace {
+
+using Settings = std::map<std::string, std::string>;
+
+TrainOptions options_of(const Settings& settings) {
+  TrainOptions options;
+  for (const auto& [name, value] : settings) set_option(options, name, value);
+  return options;
+}
+
+TrainResult run(const Settings& settings) {
+  return train({smooth_rows(200, 2, 1).source()}, options_of(settings));
+}
+
+// For each option, values that must all give different models, and what else they need.
+struct Variation {
+  std::vector<std::string> values;
+  Settings beside = {};
+};
+
+const std::map<std::string, Variation> variations = {
+    {"hidden", {{"4", "5", "4,3"}}},
+    {"activation", {{"tanh", "sigmoid", "relu", "silu", "linear", "tanh,relu"}}},
+    {"output-activation", {{"linear", "sigmoid"}}},
+    {"init", {{"glorot", "he", "nguyen-widrow", "fan-in", "uniform:0.5", "uniform:0.1"}}},
+    {"scale", {{"standard", "minmax", "none"}}},
+    {"precision", {{"f32", "f64"}}},
+    {"loss", {{"mse", "half-sse", "mae", "huber"}, {{"trainer", "sgd"}, {"rate", "0.001"}}}},
+    {"trainer", {{"online", "sgd", "adam"}}},
+    {"rate", {{"0.01", "0.02", "0.01,0.02,0.01"}}},
+    {"bias-rate", {{"0.01", "0.02", "0.01,0.02,0.01"}}},
+    {"momentum", {{"0", "0.5"}}},
+    {"beta2", {{"0.9", "0.99"}}},
+    {"batch", {{"7", "8"}}},
+    {"weight-decay", {{"0", "0.1"}}},
+    {"schedule", {{"constant", "cosine", "one-cycle"}}},
+    {"no-shuffle", {{"false", "true"}}},
+    {"eager-updates", {{"false", "true"}, {{"trainer", "online"}}}},
+    {"epochs", {{"1", "2"}}},
+    {"goal", {{"100", "1e-09"}}},
+    {"time", {{"1e-09", "1000"}}},
+    {"patience", {{"1", "100"}, {{"epochs", "100"}, {"rate", "0.1"}}}},
+    {"validation", {{"0", "0.2"}}},
+    {"test", {{"0", "0.2"}}},
+    {"seed", {{"0", "1", "18446744073709551615"}}},
+};
+
+TEST(Options, EachHasAnEffect) {
+  for (const OptionInfo& option : train_options()) {
+    const std::string name(option.name);
+    ASSERT_TRUE(variations.contains(name)) << name << " has no test";
+    std::vector<std::vector<double>> models;
+    for (const std::string& value : variations.at(name).values) {
+      Settings settings = variations.at(name).beside;
+      settings[name] = value;
+      settings.insert({{"hidden", "4,4"}, {"epochs", "3"}});
+      const std::vector<double> model = parameters_of(run(settings).model);
+      for (const auto& other : models)
+        EXPECT_FALSE(same_bits(model, other)) << name << " " << value;
+      models.push_back(model);
+    }
+  }
+}
+
+TEST(Options, ReadBackAsTheyWereSet) {
+  for (const OptionInfo& option : train_options()) {
+    const std::string name(option.name);
+    const std::string value = variations.at(name).values.back();
+    EXPECT_EQ(option.get(options_of({{name, value}})), value);
+    EXPECT_FALSE(option.help.empty()) << name;
+  }
+}
+
+TEST(Options, ThatWereChosenRepeatTheRun) {
+  for (const char* trainer : {"auto", "online", "sgd", "adam"}) {
+    const TrainResult first = run({{"trainer", trainer}, {"epochs", "3"}});
+    const Model again = train({smooth_rows(200, 2, 1).source()}, first.options).model;
+    EXPECT_TRUE(same_bits(parameters_of(again), parameters_of(first.model)));
+    EXPECT_TRUE(same_bits(parameters_of(run(first.model.parts().settings).model),
+                          parameters_of(first.model)));
+  }
+}
+
+TEST(Options, PickATrainerThatTakesThem) {
+  EXPECT_EQ(run({{"eager-updates", "true"}, {"epochs", "1"}}).options.trainer, Trainer::online);
+  EXPECT_EQ(run({{"beta2", "0.9"}, {"epochs", "1"}}).options.trainer, Trainer::adam);
+}
+
+TEST(Options, OfOnlineAreThePlainestUnlessAskedFor) {
+  const TrainOptions chosen = run({{"trainer", "online"}, {"epochs", "1"}}).options;
+  EXPECT_EQ(chosen.momentum, 0);
+  EXPECT_EQ(chosen.weight_decay, 0);
+  EXPECT_EQ(chosen.schedule, Schedule::constant);
+}
+
+void expect_refused(const Settings& settings, std::string_view word) {
+  EXPECT_TRUE(refused<UsageError>([&] { return run(settings); }, {word}))
+      << ::testing::PrintToString(settings);
+}
+
+TEST(Options, ThatWouldBeIgnoredAreRefused) {
+  expect_refused({{"trainer", "online"}, {"batch", "8"}}, "batch");
+  expect_refused({{"trainer", "online"}, {"beta2", "0.9"}}, "beta2");
+  expect_refused({{"trainer", "sgd"}, {"beta2", "0.9"}}, "beta2");
+  expect_refused({{"trainer", "sgd"}, {"eager-updates", "true"}}, "eager-updates");
+  expect_refused({{"trainer", "adam"}, {"eager-updates", "true"}}, "eager-updates");
+  expect_refused({{"batch", "8"}, {"eager-updates", "true"}}, "batch");
+  expect_refused({{"patience", "5"}, {"validation", "0"}}, "patience");
+}
+
+TEST(Options, ThatContradictEachOtherAreRefused) {
+  expect_refused({{"hidden", "4"}, {"rate", "0.1,0.1,0.1"}}, "rate");
+  expect_refused({{"hidden", "4"}, {"bias-rate", "0.1,0.1,0.1"}}, "bias-rate");
+  expect_refused({{"hidden", "4,4"}, {"activation", "tanh,tanh,tanh"}}, "activation");
+  expect_refused({{"validation", "0.6"}, {"test", "0.4"}}, "validation");
+  expect_refused({{"loss", "cross-entropy"}, {"output-activation", "linear"}}, "cross-entropy");
+}
+
+TEST(Options, WithIllegalValuesAreRefusedByName) {
+  const std::map<std::string, std::vector<std::string>> illegal = {
+      {"hidden", {"4,0", "-1", "4,,4", "4.5", "99999999999999999999999"}},
+      {"activation", {"softmax", "swish"}},
+      {"init", {"uniform", "uniform:0", "uniform:-1", "uniform:nan", "he:1"}},
+      {"rate", {"-1", "nan", "inf", "0.1x", ""}},
+      {"momentum", {"1", "-0.1"}},
+      {"beta2", {"1"}},
+      {"batch", {"0", "-8"}},
+      {"weight-decay", {"-1"}},
+      {"no-shuffle", {"maybe"}},
+      {"goal", {"-1", "nan"}},
+      {"time", {"-1"}},
+      {"patience", {"0"}},
+      {"validation", {"1", "-0.1"}},
+      {"test", {"1.5"}},
+      {"seed", {"-1"}},
+      {"colour", {"red"}},
+  };
+  for (const auto& [name, values] : illegal) {
+    for (const std::string& value : values) expect_refused({{name, value}}, name);
+  }
+}
+
+TEST(Names, IgnoreCaseAndListTheLegalWords) {
+  EXPECT_EQ(parse_name<Activation>("ReLU"), Activation::relu);
+  EXPECT_EQ(name_of(Loss::half_sse), "half-sse");
+  EXPECT_EQ(names_of<Precision>(), "f32|f64");
+  EXPECT_EQ(describe({2, {{9, Activation::sigmoid}, {1, Activation::linear}}}), "2-9-1");
+  EXPECT_TRUE(refused<UsageError>([] { return parse_name<Schedule>("step"); }, {"step", "cosine"}));
+}
+
+}  // namespace
+}  // namespace vecprop::testing
