@@ -84,7 +84,7 @@ def measure(
     peaks = []
     with closing(Workers(arguments.driver)) as workers:
         for number, (suite, entries) in enumerate(work, 1):
-            start = time.monotonic()
+            start, foreign = time.monotonic(), workers.foreign_seconds()
             with tempfile.TemporaryDirectory() as folder:
                 figures = Contest(workers, Path(folder), effort, run).measure(entries)
             workers.forget()
@@ -96,6 +96,8 @@ def measure(
             results.write(arguments.out / "results.json")  # an interrupted run keeps its figures
             case, took = entries[0].case, time.monotonic() - start
             progress = f"[{number}/{len(work)}] {suite} {case.sizes} {case.job_name}: {took:.1f} s"
+            if (load := (workers.foreign_seconds() - foreign) / took) > 0.1:
+                progress += f", DISTURBED: other programs took {load:.0%} of a core"
             print(progress, file=sys.stderr)
 
 

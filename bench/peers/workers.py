@@ -96,6 +96,17 @@ class Workers:
         for worker in self.started.values():
             worker.ask("forget")
 
+    def foreign_seconds(self) -> float:
+        """The processor time that anything but this comparison has taken since boot."""
+        user, nice, system, _, _, irq, softirq, stolen = map(
+            int, Path("/proc/stat").read_text().split()[1:9]
+        )
+        ticks = user + nice + system + irq + softirq + stolen
+        for pid in (os.getpid(), *(worker.process.pid for worker in self.started.values())):
+            after_name = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+            ticks -= int(after_name[11]) + int(after_name[12])  # its user and system time
+        return ticks / os.sysconf("SC_CLK_TCK")
+
     def close(self) -> None:
         for worker in self.started.values():
             worker.process.kill()
