@@ -3,9 +3,15 @@ vecprop_configure(bench_common)
 target_link_libraries(bench_common PUBLIC vecprop)
 
 find_package(benchmark REQUIRED)
-add_executable(api_bench api_bench.cpp)
-vecprop_configure(api_bench)
-target_link_libraries(api_bench PRIVATE bench_common benchmark::benchmark)
+add_library(bench_suite STATIC suite.cpp)
+vecprop_configure(bench_suite)
+target_link_libraries(bench_suite PUBLIC bench_common PRIVATE benchmark::benchmark)
+
+foreach(suite api_bench kernel_bench)
+  add_executable(${suite} ${suite}.cpp)
+  vecprop_configure(${suite})
+  target_link_libraries(${suite} PRIVATE bench_suite)
+endforeach()
 
 # bench/peers/run sets this to the folder in which it has installed the peers.
 if(VECPROP_PEERS_PREFIX)

@@ -5,13 +5,13 @@
 
 namespace vecprop::bench {
 
-double Task::rate(double seconds) {
+double Timed::rate(double seconds) {
   std::vector<double> rates = sample_rates(seconds);
   std::ranges::sort(rates);
   return rates[rates.size() / 2];
 }
 
-std::vector<double> Task::sample_rates(double seconds) {
+std::vector<double> Timed::sample_rates(double seconds) {
   using Clock = std::chrono::steady_clock;
   constexpr double shortest_sample = 2e-4;  // long enough to hide the reading of the clock
   std::vector<double> rates;

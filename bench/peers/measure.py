@@ -13,6 +13,7 @@ from workers import READY_MADE, Workers
 
 TRIAL_SECONDS = 0.004
 FINALISTS = 3
+LONG_PASS_SECONDS = 0.05  # one pass this long is trial enough
 # Training is checked over a few steps: over many, rounding alone drives the weights apart.
 CHECKED_STEPS = 8
 
@@ -53,7 +54,8 @@ class Contest:
         rates = {setting: self.rate(entry, setting, TRIAL_SECONDS) for setting in settings}
         ranked = sorted(settings, key=rates.__getitem__, reverse=True)
         finalists = [name for name in ranked[:FINALISTS] if rates[name] > 0.6 * rates[ranked[0]]]
-        for setting in 2 * finalists if len(finalists) > 1 else []:
+        noisy = len(finalists) > 1 and entry.case.rows / rates[ranked[0]] < LONG_PASS_SECONDS
+        for setting in 2 * finalists if noisy else []:
             rates[setting] = max(rates[setting], self.rate(entry, setting, TRIAL_SECONDS))
         return max(finalists, key=rates.__getitem__)
 
@@ -78,6 +80,8 @@ class Contest:
             for entry, setting in settings.items():
                 if number < 2 or in_contention(entry, rates):
                     rates[entry] = max(rates[entry], self.rate(entry, setting, self.effort.window))
+        if any(entry.case.trains for entry in entries):
+            self.workers.forget()  # the check must start from the first weights
         figures = {}
         for entry, setting in settings.items():
             distance = self.distance(entry, setting)

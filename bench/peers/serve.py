@@ -38,9 +38,10 @@ class Server:
         if request["ask"] == "settings":
             return list(loaded.settings)
         setting = request["setting"]
-        task = loaded.tasks.pop(setting, None) or loaded.settings[setting]()
+        if setting not in loaded.tasks:
+            loaded.tasks[setting] = loaded.settings[setting]()
+        task = loaded.tasks[setting]
         if request["ask"] == "rate":
-            loaded.tasks[setting] = task
             return task.rate(request["seconds"])
         rows = 0
         while rows < case.rows:

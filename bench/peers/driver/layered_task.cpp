@@ -2,11 +2,8 @@
 #include <cmath>
 #include <string>
 
-#if defined(__SSE__)
-#include <xmmintrin.h>
-#endif
-
 #include "bench/peers/driver/layers.hpp"
+#include "engine/parallel/subnormals.hpp"
 
 namespace vecprop::bench {
 namespace {
@@ -22,16 +19,12 @@ class LayeredTask final : public Task {
         square_(parameters_.size()),
         outputs_(predicts() ? problem.rows * problem.shape.outputs() : 0),
         parts_(problem.job == Job::adam ? 1 : std::min(threads, problem.rows),
-               Part{layers, AlignedVector<float>(parameters_.size())}) {
-#if defined(__SSE__)
-    // Subnormal moments would slow Adam down as it runs.
-    _mm_setcsr(_mm_getcsr() | 0x8040);
-#endif
-  }
+               Part{layers, AlignedVector<float>(parameters_.size())}) {}
 
   std::size_t step() override {
     const std::size_t rows = problem_.rows;
     if (problem_.job == Job::adam) {
+      const FlushSubnormals flush;
       for (std::size_t first = 0; first < rows; first += problem_.batch) {
         const std::size_t end = std::min(rows, first + problem_.batch);
         run(parts_[0], first, end);

@@ -72,7 +72,6 @@ class Server {
     if (what == "rate") return loaded.task->rate(request.at("seconds"));
     for (std::size_t rows = 0; rows < problem.rows;) rows += loaded.task->step();
     write(request.at("file"), {loaded.task->result()});
-    loaded.task.reset();  // training has moved its weights
     return nullptr;
   }
 
