@@ -24,7 +24,11 @@ struct Dataset::State {
 
 namespace {
 
-constexpr std::string_view input_remedy = ", or leave the column out of training with --ignore";
+/// Names every input with such a fault, so that one more try is enough.
+std::string input_remedy(const Table& table, Columns inputs, std::size_t ColumnSummary::*faults) {
+  std::erase_if(inputs, [&](std::size_t column) { return table.summary(column).*faults == 0; });
+  return ", or train without the inputs that have such cells: --ignore " + spell_columns(inputs);
+}
 
 void require_values(const Table& table, const Columns& columns, std::string_view remedy = "") {
   for (const std::size_t column : columns) {
@@ -45,7 +49,10 @@ void require_numbers(const Table& table, const Columns& columns, std::string_vie
     throw DataError(fmt::format(
         "{}: \"{:.60}\" is not a finite number; {}{}", table.place(row, column),
         table.text(row, column),
-        summary.numbers == 0 ? "write this column's text as numbers" : "mend the cell", remedy));
+        summary.numbers == 0
+            ? "only a classifier's --target may be text, so write this column as numbers"
+            : "mend the cell",
+        remedy));
   }
 }
 
@@ -102,8 +109,8 @@ void warn_of_ids(const Table& table, const Columns& inputs, std::vector<std::str
 Dataset::Dataset(State state) {
   const Table& table = state.table;
   const Roles& roles = state.roles;
-  require_numbers(table, roles.inputs, input_remedy);
-  require_values(table, roles.inputs, input_remedy);
+  require_numbers(table, roles.inputs, input_remedy(table, roles.inputs, &ColumnSummary::words));
+  require_values(table, roles.inputs, input_remedy(table, roles.inputs, &ColumnSummary::missing));
   require_values(table, roles.targets);
   state.rows.inputs = view_of(table, roles.inputs, state.inputs);
   if (!roles.targets.empty() && state.schema.task() == Task::classify) {

@@ -22,7 +22,6 @@ struct Request {
 };
 
 Request read_request(const Table& table, const ColumnOptions& options) {
-  if (table.rows() == 0) throw DataError(table.source() + " has no rows");
   Request request{
       .names = column_names(table), .roles = {table.columns()}, .unused = {}, .free = {}};
   request.unused = select_columns(request.names, options.ignore, "ignore");

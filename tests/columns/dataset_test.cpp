@@ -1,0 +1,228 @@
+#include "tests/io/folder.hpp"
+#include "vecprop/columns.hpp"
+#include "vecprop/error.hpp"
+
+namespace vecprop {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using Names = std::vector<std::string>;
+
+Table table(const std::string& text) { return Table::parse(text, "t.csv"); }
+
+Dataset training(const std::string& text, const ColumnOptions& options = {}) {
+  return Dataset::for_training(table(text), options);
+}
+
+std::vector<double> values(MatrixView view) {
+  std::vector<double> all;
+  for (std::size_t row = 0; row < view.rows; ++row) {
+    for (std::size_t column = 0; column < view.columns; ++column) all.push_back(view(row, column));
+  }
+  return all;
+}
+
+/// A table whose targets are `labels`, `repeats` times over.
+std::string labelled(const Names& labels, int repeats = 1) {
+  std::string text = "x,y\n";
+  for (int repeat = 0; repeat < repeats; ++repeat) {
+    for (const std::string& label : labels) text += "0.5," + label + "\n";
+  }
+  return text;
+}
+
+Model model_of(const Dataset& data) {
+  const Schema& schema = data.schema();
+  const Activation last = schema.classes.empty() ? Activation::linear : Activation::softmax;
+  return data.with_positions(
+      Model({Network({schema.inputs.size(), {{schema.outputs(), last}}}, Precision::f32), schema}));
+}
+
+const std::string five = "a,b-c,d,\"e,f\",y\n1,2,3,4,5\n";
+
+TEST(Columns, TheLastColumnWithValuesIsTheTarget) {
+  const Dataset data = training("a,b,y,note\n1,2,3,\n");
+  EXPECT_EQ(data.schema(), (Schema{{"a", "b"}, {"y"}, {}, true}));
+  EXPECT_THAT(values(data.rows().targets), ElementsAre(3));
+}
+
+TEST(Columns, AreChosenByNameNumberAndRange) {
+  const std::pair<Names, std::vector<double>> cases[] = {
+      {{"d,a"}, {3, 1}},   {{"2-4"}, {2, 3, 4}},   {{"b-c"}, {2}},       {{"a-b-c"}, {1, 2}},
+      {{"b-c-d"}, {2, 3}}, {{"e,f", "1"}, {4, 1}}, {{"3, 3,1"}, {3, 1}}, {{"4-"}, {4, 5}}};
+  for (const auto& [lists, expected] : cases) {
+    EXPECT_EQ(values(training(five, {.target = {"y"}, .inputs = lists}).rows().inputs), expected);
+  }
+  EXPECT_EQ(training(five, {.ignore = {"1,y"}}).schema(),
+            (Schema{{"b-c", "d"}, {"e,f"}, {}, true}));
+  EXPECT_THAT(training("x,1,y\n1,2,3\n", {.target = {"1"}}).schema().targets, ElementsAre("1"));
+}
+
+TEST(Columns, AWrongChoiceIsAUsageError) {
+  const std::pair<ColumnOptions, const char*> cases[] = {
+      {{.target = {"z"}}, "no column \"z\"; give a number from 1 to 5 or a name: a, b-c"},
+      {{.target = {"0"}}, "no column \"0\""},
+      {{.inputs = {"2-6"}}, "no column \"2-6\""},
+      {{.ignore = {"3-1"}}, "backwards"},
+      {{.target = {"y"}, .ignore = {"5"}}, "takes all that --target names"},
+      {{.inputs = {"a,y"}}, "give a --target"},
+      {{.weights = "1-2"}, "one column"}};
+  for (const auto& entry : cases) {
+    EXPECT_THAT([&] { return training(five, entry.first); }, Refuses<UsageError>(entry.second));
+  }
+  EXPECT_THAT([] { return training("y\n1\n"); }, Refuses<DataError>("none left for inputs"));
+}
+
+TEST(Columns, NeighboursAreViewedAndOutliveTheTable) {
+  const Table cells = table(five);
+  EXPECT_EQ(Dataset::for_training(cells).rows().inputs.data, cells.numbers().data);
+  EXPECT_THAT(values(training(five, {.target = {"1"}}).rows().inputs), ElementsAre(2, 3, 4, 5));
+}
+
+TEST(Columns, BadCellsAreNamedAndNeverReadAsZero) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"a,y\n1,2\n,3\n4,5\n", "line 3, column 1 (a): the value is missing"},
+      {"a,y\n1,2\n3,NA\n4,5\n", "line 3, column 2 (y): the value is missing"},
+      {"a,y\n1,2\n3,4\noops,5\n", "line 4, column 1 (a): \"oops\" is not a finite number"},
+      {"a,y\n1,0\n3,1\n4,oops\n", "line 4, column 2 (y): \"oops\" is not a finite number"},
+      {"a,y\n1,2\n3,4\ninf,5\n", "\"inf\" is not a finite number"},
+      {"a,b,c,y\nred,1,up,2\nblue,3,down,4\n", "--ignore 1,3"}};
+  for (const auto& entry : cases) {
+    EXPECT_THAT([&] { return training(entry.first); }, Refuses<DataError>(entry.second));
+  }
+  EXPECT_EQ(training("a,b,y\nred,1,2\n,3,4\n", {.ignore = {"a"}}).rows().rows(), 2);
+}
+
+TEST(Columns, RowWeightsAreNoInputAndNeverNegative) {
+  const Dataset data = training("a,y,w\n1,2,0\n3,4,2\n", {.weights = "w"});
+  EXPECT_THAT(data.schema().inputs, ElementsAre("a"));
+  EXPECT_THAT(values(data.rows().weights), ElementsAre(0, 2));
+  EXPECT_THAT(values(data.same_columns(table("w,a,y\n7,1,2\n")).rows().weights), ElementsAre(7));
+  EXPECT_THAT(values(data.same_columns(table("1,2,8\n")).rows().weights), ElementsAre(8));
+  EXPECT_THAT(data.same_columns(table("a,y\n1,2\n")).warnings(), ElementsAre(HasSubstr("weights")));
+  EXPECT_THAT([] { return training("a,y,w\n1,2,1\n3,4,-2\n", {.weights = "w"}); },
+              Refuses<DataError>("line 3", "negative"));
+}
+
+TEST(Columns, AnIdAmongTheInputsDrawsAWarning) {
+  std::string counted = "n,a,y\n";
+  for (int row = 0; row < 10; ++row) counted += std::to_string(row) + ",1,1\n";
+  EXPECT_THAT(training(counted).warnings(), ElementsAre(HasSubstr("--ignore 1")));
+  EXPECT_THAT(training("ID,a,y\n77,1,1\n").warnings(), ElementsAre(HasSubstr("\"ID\"")));
+  EXPECT_THAT(training(counted, {.inputs = {"n,a"}}).warnings(), IsEmpty());
+}
+
+TEST(Task, TextAndTwoValuesAreClassesSpeltAsGiven) {
+  for (const Names& labels : {Names{"0", "1"}, Names{"-1", "+1"}, Names{"0.10", "0.90"},
+                              Names{"1", "cat", "dog"}, Names{"否", "是"}}) {
+    const Dataset data = training(labelled({labels.rbegin(), labels.rend()}));
+    EXPECT_EQ(data.schema().classes, labels);
+    EXPECT_EQ(data.rows().targets(0, 0), labels.size() - 1);
+  }
+}
+
+TEST(Task, AFewRepeatedWholeValuesAskForIt) {
+  const std::string grades = labelled({"10", "9", "30"}, 3);
+  EXPECT_THAT([&] { return training(grades); }, Refuses<UsageError>("--task classify"));
+  EXPECT_THAT(training(grades, {.task = Task::classify}).schema().classes,
+              ElementsAre("9", "10", "30"));
+  EXPECT_THAT(training(grades, {.task = Task::regress}).schema().classes, IsEmpty());
+  EXPECT_THAT(training(labelled({"0", "1", "4", "9"})).schema().classes, IsEmpty());
+  EXPECT_THAT(training(labelled({"0.5", "1", "2"}, 9)).schema().classes, IsEmpty());
+}
+
+TEST(Task, EqualNumbersAreOneClass) {
+  const Dataset data = training(labelled({"1.0", "2", "1", "2e0"}));
+  EXPECT_THAT(data.schema().classes, ElementsAre("1.0", "2"));
+  EXPECT_THAT(values(data.rows().targets), ElementsAre(0, 1, 0, 1));
+}
+
+TEST(Task, OneHotColumnsAreClassesExceptInAnAutoencoder) {
+  const std::string hot = "x,p,q\n5,0,1\n6,1,0\n";
+  const Dataset data = training(hot, {.target = {"p-q"}});
+  EXPECT_THAT(data.schema().classes, ElementsAre("p", "q"));
+  EXPECT_THAT(values(data.rows().targets), ElementsAre(1, 0));
+  EXPECT_EQ(training(hot, {.target = {"p-q"}, .inputs = {"p-q"}}).schema().task(), Task::regress);
+  EXPECT_EQ(training(hot + "7,1,1\n", {.target = {"p-q"}}).schema().task(), Task::regress);
+  EXPECT_THAT([&] { return data.same_columns(table(hot + "7,1,1\n")); },
+              Refuses<DataError>("line 4", "one-hot"));
+}
+
+TEST(Task, OneClassAndTooManyAreRefused) {
+  EXPECT_THAT([] { return training(labelled({"a", "a"})); }, Refuses<DataError>("two classes"));
+  Names many;
+  for (std::size_t label = 0; label <= max_classes; ++label) many.push_back(std::to_string(label));
+  EXPECT_THAT([&] { return training(labelled(many), {.task = Task::classify}); },
+              Refuses<DataError>("more than 4096"));
+}
+
+TEST(Matching, GoesByNameInAnyOrder) {
+  const Model model = model_of(training("a,b,y\n1,2,3\n"));
+  const Table other = table("note,y,b,a\nhello,3,2,1\n");
+  EXPECT_THAT(values(Dataset::for_model(other, model).rows().inputs), ElementsAre(1, 2));
+  EXPECT_THAT(values(Dataset::for_model(other, model, {.inputs = {"b,a"}}).rows().inputs),
+              ElementsAre(1, 2));
+  EXPECT_THAT(values(Dataset::for_prediction(table("b,y,a\n2,,1\n"), model).rows().inputs),
+              ElementsAre(1, 2));
+
+  const Table renamed = table("B,A\n2,1\n");
+  EXPECT_THAT([&] { return Dataset::for_prediction(renamed, model); },
+              Refuses<DataError>("called \"a\"", "--inputs"));
+  EXPECT_THAT(values(Dataset::for_prediction(renamed, model, {.inputs = {"A,B"}}).rows().inputs),
+              ElementsAre(1, 2));
+  EXPECT_THAT([&] { return Dataset::for_prediction(renamed, model, {.inputs = {"A"}}); },
+              Refuses<UsageError>("the model has 2"));
+  EXPECT_THAT([&] { return Dataset::for_prediction(table("a,b,a\n1,2,3\n"), model); },
+              Refuses<DataError>("several"));
+  EXPECT_THAT([&] { return Dataset::for_model(other, model, {.task = Task::classify}); },
+              Refuses<UsageError>("--task"));
+}
+
+TEST(Matching, GoesByTheTrainingFilesPositionsWithoutNames) {
+  for (const std::string header : {"", "y,a,skip,b,more\n"}) {
+    const Model model =
+        model_of(training(header + "1,2,3,4,5\n", {.target = {"1"}, .inputs = {"4,2"}}));
+    for (const char* row : {"1,2,3,4,5\n", "2,3,4,5\n", "1,2,4\n", "2,4\n", "2,4,,,,\n"}) {
+      EXPECT_THAT(values(Dataset::for_prediction(table(row), model).rows().inputs),
+                  ElementsAre(4, 2))
+          << row;
+    }
+    EXPECT_THAT(values(Dataset::for_model(table("1,2,4\n"), model).rows().targets), ElementsAre(1));
+    EXPECT_THAT([&] { return Dataset::for_prediction(table("0,1,2,3,4,5\n"), model); },
+                Refuses<DataError>("by position", "inputs 4,2, target 1"));
+    EXPECT_THROW(static_cast<void>(Dataset::for_model(table("2,4\n"), model)), DataError);
+    EXPECT_THAT([&] { return Dataset::for_model(table("1,2,4\n"), model, {.target = {"3"}}); },
+                Refuses<UsageError>("both input and target"));
+  }
+}
+
+TEST(Matching, AWidthThatFitsTwoLayoutsIsRefused) {
+  const Model model = model_of(training("1,2,3\n", {.ignore = {"1"}}));
+  EXPECT_THAT([&] { return Dataset::for_prediction(table("1,2\n"), model); },
+              Refuses<DataError>("cannot tell"));
+}
+
+TEST(Matching, RepeatedNamesFallBackOnPositions) {
+  const Dataset data = training("a,a,y\n1,2,3\n");
+  EXPECT_THAT(data.warnings(), ElementsAre(HasSubstr("by position")));
+  EXPECT_THAT(values(Dataset::for_model(table("a,a,y\n4,5,6\n"), model_of(data)).rows().inputs),
+              ElementsAre(4, 5));
+  EXPECT_THAT([] { return training("a,a,y\n1,2,3\n", {.ignore = {"a"}}); },
+              Refuses<UsageError>("several columns"));
+}
+
+TEST(Matching, ClassesKeepTheirNumbersAndAnUnseenOneIsNamed) {
+  const Model model = model_of(training(labelled({"ant", "bee", "cat"})));
+  EXPECT_THAT(values(Dataset::for_model(table(labelled({"cat", "bee"})), model).rows().targets),
+              ElementsAre(2, 1));
+  EXPECT_THAT(
+      [&] {
+        return Dataset::for_model(table(labelled({"cat", "yak"})), model);
+      },
+      Refuses<DataError>("line 3", "\"yak\"", "ant, bee, cat"));
+}
+
+}  // namespace
+}  // namespace vecprop
