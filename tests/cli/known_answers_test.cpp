@@ -1,0 +1,120 @@
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "tests/cli/program.hpp"
+
+namespace vecprop {
+namespace {
+
+const std::string textbook = " --trainer online --loss half-sse --no-shuffle --validation 0";
+const std::string sphere =
+    "train classic/sphere-train.csv --from classic/sphere-start.json" + textbook;
+const std::string three_bits =
+    "train classic/three-bits.csv --from classic/three-bits-start.json --rate 0.9 --eager-updates" +
+    textbook;
+
+TEST_F(Program, ThePublishedSphereNetworkGivesThePublishedValues) {
+  ok("import classic/sphere-published.json -o m");
+  const auto expected = lines_of(read("classic/sphere-published-predictions.csv"));
+  for (const std::string backend : json("info").value("backends", Json())) {
+    const auto lines = lines_of(ok("predict m classic/sphere-test.csv --backend " + backend));
+    ASSERT_EQ(lines.size(), 13);
+    EXPECT_EQ(lines[0], "y");
+    for (std::size_t line = 1; line < lines.size(); ++line) {
+      EXPECT_NEAR(std::stod(lines[line]), std::stod(expected[line]), 0.002) << backend;
+    }
+  }
+  EXPECT_NEAR(json("eval m classic/sphere-test.csv")["rmse"], 0.234, 0.001);
+}
+
+TEST_F(Program, TextbookDescentGivesTheStoredWeightsOnEveryBackEnd) {
+  const std::pair<std::string, std::string> runs[] = {
+      {sphere + " --rate 0.1 --epochs 50", "sphere-50-epochs"},
+      {sphere + " --rate 0.1 --epochs 50 --eager-updates", "sphere-50-epochs-eager"},
+      {three_bits + " --epochs 200", "three-bits-200-epochs-eager"}};
+  for (const std::string backend : json("info").value("backends", Json())) {
+    for (const auto& [words, stored] : runs) {
+      EXPECT_EQ(json(fmt::format("{} -o m --backend {}", words, backend))["backend"], backend);
+      const Json found = Json::parse(ok("export m --format json"))["layers"].flatten();
+      const Json expected = Json::parse(read("classic/" + stored + ".json"))["layers"].flatten();
+      ASSERT_EQ(found.size(), expected.size());
+      for (const auto& item : expected.items()) {
+        if (!item.value().is_number()) continue;
+        EXPECT_NEAR(found[item.key()], item.value(), 1e-9)
+            << backend << ' ' << stored << item.key();
+      }
+    }
+  }
+}
+
+TEST_F(Program, ThreeBitsReachTheGoalAtTheKnownEpoch) {
+  for (const std::string backend : json("info").value("backends", Json())) {
+    const Json result =
+        json(fmt::format("{} --epochs 20000 --goal 1e-4 --backend {}", three_bits, backend));
+    EXPECT_EQ(result["stop"], "goal");
+    EXPECT_EQ(result["epochs"], 9264) << backend;
+    EXPECT_LE(result["loss"], 1e-4);
+  }
+}
+
+TEST_F(Program, TheDemoShowsTheUnseenPointsAndTellsTheTruth) {
+  std::set<bool> outcomes;
+  for (int seed = 0; seed < 8 && outcomes.size() < 2; ++seed) {
+    const std::string words = fmt::format("demo --seed {}", seed);
+    const Json result = json(words)["sphere"];
+    const bool reached = result["loss"] <= 1e-3;
+    EXPECT_EQ(result["stop"], reached ? "goal" : "epochs");
+    ASSERT_EQ(result["points"].size(), 12);
+    if (!outcomes.insert(reached).second) continue;
+
+    const std::string text = ok(words);
+    EXPECT_THAT(text, HasSubstr(reached ? "reached 0.001" : "missed 0.001"));
+    EXPECT_THAT(text, HasSubstr("Three bits"));
+    for (const Json& point : result["points"]) {
+      const double predicted = point["prediction"];
+      const double truth = point["truth"];
+      EXPECT_NEAR(truth,
+                  std::pow(std::hypot(double(point["inputs"][0]), double(point["inputs"][1])), 2),
+                  1e-4);
+      EXPECT_THAT(text, HasSubstr(fmt::format("{:.4f}", predicted)));
+      EXPECT_THAT(text, HasSubstr(fmt::format("{:+.4f}", predicted - truth)));
+    }
+  }
+  EXPECT_EQ(outcomes.size(), 2) << "some starts reach the goal and some miss it";
+}
+
+/// Runs the commands that docs/command-line.md shows.
+class RealData : public Program {
+ protected:
+  void SetUp() override {
+    Program::SetUp();
+    if (!std::filesystem::exists(VECPROP_TEST_DATA "/tables")) {
+      GTEST_SKIP() << "no data sets in " VECPROP_TEST_DATA;
+    }
+    for (const std::filesystem::path file :
+         {"tables/pendigits.tra", "tables/pendigits.tes", "regression/kin8nm.txt"}) {
+      std::filesystem::create_symlink(VECPROP_TEST_DATA / file, path(file.filename()));
+    }
+  }
+
+  double median_of_five_seeds(const std::string& data, const std::string& metric) const {
+    const std::string manual = read_file(VECPROP_SOURCE_DIR "/docs/command-line.md");
+    const std::size_t begin = manual.find("train " + data);
+    const std::string words = manual.substr(begin, manual.find('`', begin) - begin);
+    std::vector<double> values;
+    values.reserve(5);
+    for (int seed = 0; seed < 5; ++seed) {
+      values.push_back(json(fmt::format("{} --seed {}", words, seed))["metrics"]["test"][metric]);
+    }
+    std::sort(values.begin(), values.end());
+    return values[2];
+  }
+};
+
+TEST_F(RealData, Pendigits) { EXPECT_GE(median_of_five_seeds("pendigits.tra", "accuracy"), 0.97); }
+
+TEST_F(RealData, Kin8nm) { EXPECT_LT(median_of_five_seeds("kin8nm.txt", "rmse"), 0.075); }
+
+}  // namespace
+}  // namespace vecprop

@@ -1,0 +1,247 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <utility>
+
+#include "tests/cli/program.hpp"
+
+namespace vecprop {
+namespace {
+
+const std::string train = "train classic/sphere-train.csv ";
+const std::string brief = train + "--hidden 8 --epochs 5 ";
+
+TEST_F(Program, TrainSaysWhatItReadChoseAndFound) {
+  const Outcome outcome = run(train + "--epochs 5 --test 0.1 --validation 0.2");
+  for (const char* part :
+       {"100 rows", "x1, x2", "regress", "--trainer ", "--rate ", "5 epochs", "used up", "\ntrain ",
+        "\nvalidation ", "\ntest ", "nothing was saved"}) {
+    EXPECT_THAT(outcome.out, HasSubstr(part));
+  }
+  EXPECT_EQ(outcome.err, "");
+  EXPECT_THAT(files(), testing::UnorderedElementsAre("classic", "stdout", "stderr"));
+}
+
+TEST_F(Program, QuietPrintsNothingAndJsonOneObject) {
+  const Outcome quiet = run(brief + "--quiet -o m");
+  EXPECT_EQ(quiet.out + quiet.err, "");
+  const Json result = json(brief + "--validation 0.2");
+  EXPECT_THAT(read("stderr"), HasSubstr("nothing was saved"));
+  EXPECT_EQ(result["epochs"], 5);
+  EXPECT_EQ(result["stop"], "epochs");
+  EXPECT_GT(result["loss"], 0);
+  EXPECT_GT(result["seconds"], 0);
+  EXPECT_EQ(result["metrics"]["train"]["rows"], 80);
+  EXPECT_EQ(result["metrics"]["validation"]["rows"], 20);
+  EXPECT_TRUE(result["metrics"].at("test").is_null());
+}
+
+TEST_F(Program, TheLastOfARepeatedOptionCounts) {
+  EXPECT_EQ(json(brief + "--epochs 2")["epochs"], 2);
+}
+
+TEST_F(Program, MetricsOfTrainingRowsAloneComeWithANote) {
+  EXPECT_THAT(ok(brief), HasSubstr("no rows were held out"));
+  EXPECT_THAT(ok(brief + "--test 0.2"), testing::Not(HasSubstr("held out")));
+}
+
+TEST_F(Program, AMissedGoalIsSaidAndIsNoFailure) {
+  EXPECT_THAT(ok(brief + "--goal 1e-12"), HasSubstr("was not reached"));
+}
+
+TEST_F(Program, TheOptionsThatItPrintsRepeatTheRun) {
+  const Json first = json(train + "--epochs 5 -o first");
+  std::string words = train + "-o second";
+  for (const auto& item : first["options"].items()) {
+    const std::string value = item.value();
+    words += fmt::format(" --{} {}", item.key(), value == "true" ? "" : value);
+  }
+  ok(words);
+  EXPECT_EQ(read("first"), read("second"));
+}
+
+TEST_F(Program, OnlyTheSeedChangesTheBytes) {
+  ok(brief + "--threads 1 -o one");
+  write("copy.csv", read("classic/sphere-train.csv"));
+  for (const int threads : {2, 3, 8}) {
+    ok(fmt::format("train - --hidden 8 --epochs 5 --threads {} -o other <copy.csv", threads));
+    EXPECT_EQ(read("one"), read("other"));
+  }
+  ok(brief + "--seed 1 -o other");
+  EXPECT_NE(read("one"), read("other"));
+}
+
+TEST_F(Program, ValidationAndTestTakeFiles) {
+  const Json result =
+      json(brief + "--validation classic/sphere-test.csv --test classic/sphere-train.csv -o m");
+  EXPECT_EQ(result["metrics"]["train"]["rows"], 100);
+  EXPECT_EQ(result["metrics"]["validation"], json("eval m classic/sphere-test.csv"));
+  EXPECT_EQ(result["metrics"]["test"], json("eval m classic/sphere-train.csv"));
+}
+
+TEST_F(Program, LabelsComeBackAsGiven) {
+  using Labels = std::vector<std::string>;
+  for (const Labels& labels :
+       {Labels{"0", "1"}, Labels{"2", "1"}, Labels{"-1", "1"}, Labels{"10", "20", "30"},
+        Labels{"\"x, y\"", "z"}, Labels{"是", "否"}}) {
+    write_clusters("d.csv", labels);
+    for (const char* options : {"", "--trainer online --scale minmax --precision f64 --test 0.2"}) {
+      ok(fmt::format("train d.csv --task classify --epochs 100 -o m {}", options));
+      const auto lines = lines_of(ok("predict m d.csv"));
+      ASSERT_EQ(lines.size(), 1 + 40 * labels.size());
+      for (std::size_t label = 0; label < labels.size(); ++label) {
+        const auto first = lines.begin() + static_cast<std::ptrdiff_t>(1 + 40 * label);
+        EXPECT_GE(std::count(first, first + 40, labels[label]), 36) << labels[label] << options;
+      }
+    }
+  }
+}
+
+TEST_F(Program, ASortedFileIsSplitByClassAndALoneRowIsTrained) {
+  write_clusters("d.csv", {"a", "b"}, 50);
+  write("d.csv", read("d.csv") + "9,9,lone\n");
+  const Json metrics = json("train d.csv --epochs 2 --validation 0.2")["metrics"];
+  const auto rows_of = [&](const char* split, std::size_t label) {
+    int rows = 0;
+    for (const int count : metrics[split]["confusion"][label]) rows += count;
+    return rows;
+  };
+  EXPECT_EQ(rows_of("validation", 0), 10);
+  EXPECT_EQ(rows_of("validation", 1), 10);
+  EXPECT_EQ(rows_of("train", 2), 1);
+}
+
+TEST_F(Program, DefaultsFitASquareAtAnyScale) {
+  for (const double unit : {1e-6, 1.0, 1e6}) {
+    std::string text = "x,y\n";
+    for (int x = 0; x < 10; ++x) text += fmt::format("{},{}\n", x, x * x * unit);
+    write("d.csv", text);
+    EXPECT_GT(json("train d.csv")["metrics"]["train"]["r2"], 0.99) << unit;
+  }
+}
+
+TEST_F(Program, ATimeStampKeepsItsNoiseAndAConstantColumnIsIgnored) {
+  Random random(1);
+  std::string text = "stamp,constant,y\n";
+  for (int row = 0; row < 1000; ++row) {
+    const double noise = random.uniform(-1, 1);
+    text += fmt::format("{},14.62,{}\n", 1e9 + noise, noise);
+  }
+  write("d.csv", text);
+  EXPECT_GT(json("train d.csv --epochs 30 -o m")["metrics"]["train"]["r2"], 0.99);
+  write("new.csv", "stamp,constant\n1e9,14.62\n1e9,-500\n");
+  const auto lines = lines_of(ok("predict m new.csv"));
+  EXPECT_EQ(lines.at(1), lines.at(2));
+}
+
+TEST_F(Program, WeightTwoIsTheRowTwiceAndWeightZeroNone) {
+  write("weighted.csv", "x,w,y\n1,2,1.5\n2,1,4\n3,1,9.5\n50,0,-70\n");
+  write("plain.csv", "x,y\n1,1.5\n1,1.5\n2,4\n3,9.5\n");
+  const std::string how = " --hidden 4 --trainer sgd --batch 4 --epochs 20 --precision f64";
+  const Json weighted = json("train weighted.csv --weights w -o m" + how);
+  const Json plain = json("train plain.csv" + how);
+  EXPECT_NEAR(weighted["loss"], plain["loss"], 1e-9);
+  EXPECT_NEAR(json("eval m weighted.csv --weights w")["rmse"], plain["metrics"]["train"]["rmse"],
+              1e-9);
+}
+
+TEST_F(Program, FromKeepsTheColumnsAndRefusesAnUnseenClass) {
+  write_clusters("d.csv", {"ant", "bee"});
+  const Json first = json("train d.csv --ignore b --hidden 5 --epochs 1 --validation 0 -o m");
+  const Json second = json("train d.csv --from m --epochs 50 --validation 0");
+  EXPECT_EQ(second["network"], "1-5-2");
+  EXPECT_LT(second["loss"], first["loss"]);
+  write_clusters("new.csv", {"ant", "yak"});
+  for (const char* words :
+       {"train new.csv --from m", "train d.csv --test new.csv", "eval m new.csv"}) {
+    fails(1, words, "\"yak\"");
+  }
+}
+
+TEST_F(Program, AFailedRunLeavesTheOldModelWhole) {
+  write("m", "old");
+  write("bad.csv", "x,y\n1,2\n2,3\noops,4\n");
+  fails(1, train + "--trainer sgd --activation relu --rate 1e9 -o m", "diverged");
+  EXPECT_THAT(read("stderr"), HasSubstr("epoch"));
+  fails(1, "train bad.csv -o m", "line 4");
+  EXPECT_EQ(read("m"), "old");
+  EXPECT_THAT(files(),
+              testing::UnorderedElementsAre("classic", "stdout", "stderr", "m", "bad.csv"));
+}
+
+TEST_F(Program, ABadOutputIsRefusedBeforeTheDataIsRead) {
+  fails(1, "train absent.csv -o no/m", "cannot write no/m");
+  write("d.csv", "not read");
+  for (const char* words :
+       {"train d.csv -o d.csv", "train - -o d.csv <d.csv", "train x --test d.csv -o d.csv",
+        "train x --from d.csv -o d.csv", "predict m d.csv -o d.csv", "predict m d.csv >>d.csv",
+        "import d.csv -o d.csv", "export d.csv -o d.csv"}) {
+    fails(2, words, "also the input");
+  }
+  EXPECT_EQ(read("d.csv"), "not read");
+}
+
+TEST_F(Program, AModelOnStandardOutputStandsAlone) {
+  ok(brief + "-o m");
+  EXPECT_EQ(ok(brief + "-o /dev/stdout"), read("m"));
+  EXPECT_THAT(read("stderr"), HasSubstr("100 rows"));
+  fails(2, brief + "-o - --json", "standard output");
+}
+
+/// Shows the program a terminal as its standard error.
+class OnTerminal : public Program {
+ protected:
+  void SetUp() override {
+    Program::SetUp();
+    terminal_ = ::posix_openpt(O_RDWR | O_NOCTTY);
+    ASSERT_TRUE(terminal_ >= 0 && ::grantpt(terminal_) == 0 && ::unlockpt(terminal_) == 0);
+  }
+  void TearDown() override {
+    ::close(terminal_);
+    Program::TearDown();
+  }
+
+  /// Runs the program, with Ctrl-C once it has drawn the bar thrice, and returns all that it
+  /// showed.
+  std::string watch(const std::string& words) const {
+    const std::string line =
+        shell_line(fmt::format("{} >stdout 2>{}", words, ::ptsname(terminal_)));
+    std::FILE* child = ::popen(("echo $$; " + line).c_str(), "r");
+    int process = 0;
+    EXPECT_EQ(std::fscanf(child, "%d", &process), 1);
+    std::string shown;
+    std::array<char, 256> bytes{};
+    for (ssize_t count = 0; (count = ::read(terminal_, bytes.data(), bytes.size())) > 0;) {
+      shown.append(bytes.data(), static_cast<std::size_t>(count));
+      if (process > 0 && std::count(shown.begin(), shown.end(), '%') >= 3)
+        ::kill(std::exchange(process, 0), SIGINT);
+    }
+    EXPECT_EQ(::pclose(child), 0);
+    return shown;
+  }
+
+ private:
+  int terminal_ = -1;
+};
+
+TEST_F(OnTerminal, CtrlCSavesTheBestValidatedWeights) {
+  // What training teaches is wrong for these rows, so the best epoch is an early one.
+  write("v.csv", "x1,x2,y\n0,0,200\n9,9,0\n-9,9,0\n9,-9,0\n");
+  const std::string shown = watch(
+      train + "--validation v.csv --epochs 100000000 --patience 100000000 --time 60 --json -o m");
+  EXPECT_THAT(shown, HasSubstr("validation"));
+  EXPECT_THAT(shown, testing::EndsWith("\r\033[K"));
+  const Json result = Json::parse(read("stdout"));
+  EXPECT_EQ(result["stop"], "interrupted");
+  EXPECT_LT(result["best_epoch"], result["epochs"]);
+  EXPECT_EQ(json("eval m v.csv"), result["metrics"]["validation"]);
+}
+
+TEST_F(OnTerminal, QuietShowsNoBar) { EXPECT_EQ(watch(brief + "--quiet"), ""); }
+
+}  // namespace
+}  // namespace vecprop

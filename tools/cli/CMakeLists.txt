@@ -1,0 +1,24 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# The demo's data becomes part of the program.
+foreach(name sphere-train sphere-test three-bits)
+  set(file ${PROJECT_SOURCE_DIR}/data/classic/${name}.csv)
+  string(MAKE_C_IDENTIFIER ${name} variable)
+  file(READ ${file} ${variable})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+endforeach()
+configure_file(classic_data.hpp.in classic_data.hpp @ONLY)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(vecprop_cli ${sources})
+vecprop_configure(vecprop_cli)
+target_include_directories(vecprop_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(vecprop_cli PRIVATE VECPROP_VERSION="${PROJECT_VERSION}")
+target_link_libraries(vecprop_cli PRIVATE vecprop CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+set_target_properties(vecprop_cli PROPERTIES
+  OUTPUT_NAME vecprop RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(VECPROP_INSTALL)
+  install(TARGETS vecprop_cli)
+endif()

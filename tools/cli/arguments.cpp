@@ -1,0 +1,272 @@
+#include "tools/cli/arguments.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "tools/cli/command.hpp"
+#include "tools/cli/help.hpp"
+
+namespace vecprop::cli {
+namespace {
+
+constexpr const char* any_model = "A model file or a weights JSON";
+constexpr const char* any_table = "Delimited text, such as CSV; - is standard input";
+
+void add_quiet(Command& command, Arguments& to) {
+  command.flag("-q,--quiet", "No progress, summary or warnings", [&] { to.quiet = true; });
+}
+
+void add_json(Command& command, Arguments& to) {
+  command.flag("--json", "Print the result as one JSON object", [&] { to.json = true; });
+}
+
+void add_execution(Command& command, Arguments& to) {
+  command.group("Running");
+  command.number<std::size_t>("--threads", "At most this many; results never depend on it",
+                              to.execution.threads, 0, 1 << 16);
+  command.word<Backend>("--backend", "The kernels to use; auto is the fastest that this CPU runs",
+                        to.execution.backend);
+  add_quiet(command, to);
+}
+
+void add_seed(Command& command, Arguments& to) {
+  command.number<std::uint64_t>("--seed", "Of the random weights and rows (default 0)", to.seed, 0);
+}
+
+char character(const std::string& text) {
+  if (text == "tab") return '\t';
+  if (text == "space") return ' ';
+  if (text.size() != 1) throw UsageError(fmt::format("\"{}\" is not one character", text));
+  return text[0];
+}
+
+void add_reading(Command& command, ReadOptions& to) {
+  command.group("Reading (all but the encoding is found from the text by default)");
+  command.text("--encoding", "NAME", "Such as GBK (default UTF-8)", to.encoding);
+  CLI::Option* header =
+      command.flag("--header", "The first line holds names", [&] { to.header = true; });
+  command.flag("--no-header", "The first line holds values", [&] { to.header = false; })
+      ->excludes(header);
+  command.option("--separator", "CHAR|tab|space", "What stands between cells",
+                 [&](const std::string& text) { to.separator = character(text); });
+  command.option("--decimal", "CHAR", "The decimal mark: a point or a comma",
+                 [&](const std::string& text) { to.decimal = character(text); });
+}
+
+void add_inputs(Command& command, Arguments& to) {
+  add_reading(command, to.reading);
+  command.group("Columns (names, numbers from 1 and ranges, as in age,3,5-9)");
+  command.lists("--inputs", "The columns to predict from", to.columns.inputs);
+  command.lists("--ignore", "Columns to leave out", to.columns.ignore);
+}
+
+void add_labelled_columns(Command& command, Arguments& to) {
+  add_inputs(command, to);
+  command.lists("--target", "The columns to predict; a new model takes the last by default",
+                to.columns.target);
+  command.text("--weights", "COLUMN", "Row weights: 2 counts a row twice, 0 leaves it out",
+               to.columns.weights);
+}
+
+/// Adds MODEL, and the options that describe a random network in its place.
+void add_network(Command& command, Arguments& to) {
+  CLI::Option* model =
+      command.text("MODEL", "", "A model; without one, a random network", to.model);
+  const auto set_layers = [&](const std::string& sizes) {
+    to.layers.clear();
+    for (const std::string& size : CLI::detail::split(sizes, ',')) {
+      to.layers.push_back(number_within<std::size_t>(size, 1, max_units));
+    }
+  };
+  command.option("--layers", "N,N,...", "Inputs, then each layer (default 8,32,32,1)", set_layers)
+      ->excludes(model);
+  command.word<Activation>("--activation", "Of the hidden layers (default tanh)", to.activation)
+      ->excludes(model);
+  command.word<Precision>("--precision", "Default: the model's, or f32", to.precision);
+}
+
+void add_training_option(Command& command, Arguments& to, const OptionInfo& info) {
+  const std::string name = fmt::format("--{}", info.name);
+  const auto set = [&](const std::string& text) { set_option(to.training, info.name, text); };
+  command.group(info.group);
+  if (info.value.empty()) {
+    command.flag(name, info.help, [set] { set("true"); });
+  } else if (info.name == "validation" || info.name == "test") {
+    std::string& file = info.name == "test" ? to.test_file : to.validation_file;
+    command.option(name, "FRACTION|FILE", info.help, [set, &file](const std::string& text) {
+      if (parse_number<double>(text)) return set(text);
+      file = text;
+    });
+  } else {
+    command.option(name, info.value, info.help, set);
+  }
+}
+
+void declare_train(Command command, Arguments& to) {
+  command.text("DATA", "", any_table, to.data)->required();
+  command.text("-o,--output", "MODEL", "Where to save the model", to.output);
+  command.text("--from", "MODEL", "Go on from its weights, with its shape, columns and scaling",
+               to.model);
+  add_labelled_columns(command, to);
+  command.word<Task>("--task", "Default: classify a text, two-valued or one-hot target",
+                     to.columns.task);
+  for (const OptionInfo& info : train_options()) add_training_option(command, to, info);
+  add_execution(command, to);
+  add_json(command, to);
+}
+
+void declare_predict(Command command, Arguments& to) {
+  command.text("MODEL", "", any_model, to.model)->required();
+  command.text("DATA", "", any_table, to.data)->required();
+  command.text("-o,--output", "FILE", "Where to write the CSV (default: standard output)",
+               to.output);
+  command.flag("--probabilities", "After the label, one column a class",
+               [&] { to.prediction.probabilities = true; });
+  command.number<std::size_t>("--layer", "Give the values of this hidden layer, counted from 1",
+                              to.prediction.layer, 1, max_layers);
+  add_inputs(command, to);
+  add_execution(command, to);
+}
+
+void declare_eval(Command command, Arguments& to) {
+  command.text("MODEL", "", any_model, to.model)->required();
+  command.text("DATA", "", any_table, to.data)->required();
+  add_labelled_columns(command, to);
+  add_execution(command, to);
+  add_json(command, to);
+}
+
+void declare_compare(Command command, Arguments& to) {
+  add_network(command, to);
+  CLI::Option* data = command.text("DATA", "", "Labelled rows; without any, random ones", to.data);
+  command.word<Loss>("--loss", "Default: the one that the model was trained on", to.loss);
+  command.number<std::size_t>("--rows", "How many random rows", to.rows, 1)->excludes(data);
+  add_seed(command, to);
+  add_labelled_columns(command, to);
+  add_execution(command, to);
+  add_json(command, to);
+}
+
+void declare_bench(Command command, Arguments& to) {
+  add_network(command, to);
+  command.number<std::size_t>("--rows", "Random rows in each pass", to.rows, 1);
+  command.number<std::size_t>("--batch", "Rows in a training step (default 256)", to.timing.batch,
+                              1);
+  command.number<double>("--time", "Seconds for each figure (default 0.2)", to.timing.seconds, 0,
+                         60);
+  add_seed(command, to);
+  add_execution(command, to);
+  add_json(command, to);
+}
+
+void declare_info(Command command, Arguments& to) {
+  command.text("MODEL", "", any_model, to.model);
+  add_quiet(command, to);
+  add_json(command, to);
+}
+
+void declare_import(Command command, Arguments& to) {
+  command.text("FILE", "", "A weights JSON", to.model)->required();
+  command.text("-o,--output", "MODEL", "Where to save the model", to.output)->required();
+  command.word<Precision>("--precision", "Of the weights and arithmetic (default f64)",
+                          to.precision);
+  add_quiet(command, to);
+}
+
+void declare_export(Command command, Arguments& to) {
+  command.text("MODEL", "", "A model file", to.model)->required();
+  command.text("-o,--output", "FILE", "Where to write (default: standard output)", to.output);
+  command.option("--format", "json", "The weights JSON", [](const std::string& format) {
+    if (format != "json") throw UsageError(fmt::format("\"{}\" is no format; use json", format));
+  });
+  add_quiet(command, to);
+}
+
+void declare_demo(Command command, Arguments& to) {
+  add_seed(command, to);
+  add_execution(command, to);
+  add_json(command, to);
+}
+
+struct Subcommand {
+  const char* name;
+  const char* summary;
+  void (*declare)(Command, Arguments&);
+  int (*run)(const Arguments&);
+  const char* examples;
+};
+
+constexpr Subcommand subcommands[] = {
+    {"train", "Train a model on a table", declare_train, run_train,
+     "  vecprop train houses.csv --target price --ignore id -o houses.model\n"
+     "  vecprop train digits.csv --task classify --hidden 64,64 --test 0.2\n"
+     "  vecprop train new.csv --from houses.model --epochs 20 -o better.model\n\n"
+     "Ctrl-C ends training early, and saves the best weights so far."},
+    {"predict", "Write a model's predictions as CSV", declare_predict, run_predict,
+     "  vecprop predict houses.model offers.csv -o prices.csv\n"
+     "  vecprop predict digits.model scans.csv --probabilities"},
+    {"eval", "Measure a model on labelled rows", declare_eval, run_eval,
+     "  vecprop eval houses.model sold.csv"},
+    {"compare", "Check the SIMD kernels against the scalar reference", declare_compare, run_compare,
+     "  vecprop compare --layers 64,128,128,10 --activation relu\n"
+     "  vecprop compare houses.model sold.csv"},
+    {"bench", "Time a network on this machine", declare_bench, run_bench,
+     "  vecprop bench --layers 784,256,10 --activation relu\n"
+     "  vecprop bench houses.model --threads 1"},
+    {"info", "Describe a model, or this machine's back ends", declare_info, run_info,
+     "  vecprop info houses.model"},
+    {"import", "Make a model from a weights JSON", declare_import, run_import,
+     "  vecprop import weights.json -o imported.model"},
+    {"export", "Write a model as a weights JSON", declare_export, run_export,
+     "  vecprop export houses.model --format json -o houses.json"},
+    {"demo", "Train the classic problems, on built-in data", declare_demo, run_demo,
+     "  vecprop demo --seed 3"},
+};
+
+}  // namespace
+
+std::optional<Arguments> parse_arguments(int count, const char* const* words) {
+  Arguments arguments;
+  CLI::App app("Trains and runs multilayer perceptrons on the CPU.", "vecprop");
+  app.formatter(std::make_shared<HelpFormatter>());
+  app.set_version_flag("--version", "vecprop " VECPROP_VERSION);
+  app.require_subcommand(0, 1);
+  std::string known;
+  for (const Subcommand& entry : subcommands) {
+    CLI::App* subcommand = app.add_subcommand(entry.name, entry.summary)->group("Commands");
+    subcommand->footer(fmt::format("Examples:\n{}", entry.examples));
+    subcommand->callback([&] { arguments.command = entry.run; });
+    entry.declare(Command(subcommand), arguments);
+    known += fmt::format(" {}", entry.name);
+  }
+  app.footer(
+      "Examples:\n"
+      "  vecprop demo\n"
+      "  vecprop train data.csv -o data.model\n"
+      "  vecprop predict data.model new.csv\n\n"
+      "`vecprop COMMAND --help` lists a command's options.");
+
+  try {
+    if (count < 2) throw UsageError("give a command:" + known + "\nSee `vecprop --help`.");
+    app.parse(count, words);
+  } catch (const CLI::Success& answered) {
+    app.exit(answered);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    if (!app.get_subcommands().empty()) {
+      // A misspelt option causes the other complaints, and CLI11 would name its value first.
+      const std::vector<std::string> extra = app.remaining(true);
+      throw UsageError(fmt::format(
+          "{}\nSee `vecprop {} --help`.",
+          extra.empty() ? error.what() : fmt::format("unknown option or argument \"{}\"", extra[0]),
+          app.get_subcommands()[0]->get_name()));
+    }
+  }
+  if (arguments.command == nullptr) {
+    throw UsageError(fmt::format("\"{}\" is no command; the commands are:{}\nSee `vecprop --help`.",
+                                 words[1], known));
+  }
+  return arguments;
+}
+
+}  // namespace vecprop::cli

@@ -1,0 +1,83 @@
+// The commands that need no table: info, import and export.
+
+#include <fmt/format.h>
+
+#include "tools/cli/json.hpp"
+#include "tools/cli/session.hpp"
+#include "tools/cli/text.hpp"
+#include "vecprop/names.hpp"
+
+namespace vecprop::cli {
+namespace {
+
+void describe_machine(bool as_json) {
+  std::vector<std::string_view> backends;
+  for (const Backend backend : available_backends()) backends.push_back(name_of(backend));
+  const std::string_view fastest = name_of(resolve_backend(Backend::automatic));
+  const std::size_t threads = resolve_threads(0);
+  if (as_json) {
+    return print_json({{"version", VECPROP_VERSION},
+                       {"backends", backends},
+                       {"backend", fastest},
+                       {"threads", threads}});
+  }
+  fmt::print("{}{}{}", fact("Version", VECPROP_VERSION),
+             fact("Back ends", fmt::format("{} (auto is {})", fmt::join(backends, ", "), fastest)),
+             fact("Threads", std::to_string(threads)));
+}
+
+Json model_json(const ModelParts& parts) {
+  Json layers = Json::array();
+  for (const Layer& layer : parts.network.shape().layers) {
+    layers.push_back({{"units", layer.units}, {"activation", name_of(layer.activation)}});
+  }
+  return {{"task", name_of(parts.schema.task())},
+          {"network", describe(parts.network.shape())},
+          {"layers", layers},
+          {"parameters", parts.network.shape().parameter_count()},
+          {"precision", name_of(parts.network.precision())},
+          {"inputs", parts.schema.inputs},
+          {"outputs", parts.schema.targets},
+          {"classes", parts.schema.classes},
+          {"named", parts.schema.named},
+          {"settings", parts.settings}};
+}
+
+std::string model_text(const ModelParts& parts) {
+  const auto scaled = [](const Scaling& scaling) {
+    return scaling.center.empty() ? "raw" : "scaled";
+  };
+  std::string text =
+      network_text(parts.network) + schema_text(parts.schema) +
+      fact("Columns", parts.schema.named ? "found by name" : "found by position") +
+      fact("Scaling", fmt::format("{} inputs, {} outputs", scaled(parts.input_scaling),
+                                  scaled(parts.output_scaling)));
+  const std::string options = settings_text(parts.settings);
+  return options.empty() ? text : text + fact("Options", options);
+}
+
+int convert(const Arguments& arguments, std::string (*encode)(const Model&)) {
+  OutputFile output = open_output(arguments);
+  output.write(encode(chosen_model(arguments)));
+  output.commit();
+  return 0;
+}
+
+}  // namespace
+
+int run_info(const Arguments& arguments) {
+  if (arguments.model.empty()) {
+    describe_machine(arguments.json);
+  } else if (arguments.json) {
+    print_json(model_json(load_model(arguments.model).parts()));
+  } else {
+    fmt::print("{}", model_text(load_model(arguments.model).parts()));
+  }
+  return 0;
+}
+
+int run_import(const Arguments& arguments) { return convert(arguments, encode_model); }
+
+int run_export(const Arguments& arguments) { return convert(arguments, to_weights_json); }
+
+}  // namespace vecprop::cli
