@@ -103,8 +103,8 @@ TEST(BadParts, MakeNoModel) {
   expect_no_model([](ModelParts& p) { p.network.set_weight(0, 1, 0, NAN); }, "finite");
   expect_no_model([](ModelParts& p) { p.schema.inputs = {"a"}; }, "input");
   expect_no_model([](ModelParts& p) { p.schema.classes = {"a", "b", "c"}; }, "3");
-  expect_no_model([](ModelParts& p) { p.input_scaling = {{0}, {1}}; }, "scaling");
-  expect_no_model([](ModelParts& p) { p.output_scaling = {{0, 0}, {1, INFINITY}}; }, "scaling");
+  expect_no_model([](ModelParts& p) { p.input_scaling = {{0}, {1}}; }, "input");
+  expect_no_model([](ModelParts& p) { p.output_scaling = {{0, 0}, {1, INFINITY}}; }, "output 2");
 }
 
 }  // namespace

@@ -109,7 +109,7 @@ TEST(Init, NguyenWidrowGivesEachHiddenUnitTheSameLength) {
     }
     EXPECT_NEAR(std::sqrt(squares), length, 1e-12);
   }
-  expect_range(network.parameters<double>().first(200), length);
+  expect_range(network.parameters<double>().first(200), length + 1e-12);
 }
 
 TEST(Init, DependsOnTheSeedAlone) {

@@ -98,15 +98,12 @@ TEST_P(Stopping, OutOfTimeKeepsAValidatedEpoch) {
 }
 
 TEST_P(Stopping, WhenNoWeightMovesAnyMore) {
-  options = {.hidden = std::vector<std::size_t>{},
-             .trainer = Trainer::sgd,
-             .rate = {0.2},
-             .momentum = 0,
-             .no_shuffle = true,
-             .epochs = 10'000};
-  const TrainResult result = run(false);
+  rows.targets = rows.inputs;
+  const Model exact = identity_model(2, Activation::linear, Precision::f64);
+  const TrainResult result =
+      train({.rows = rows.source(), .from = exact}, {.trainer = Trainer::sgd}, execution());
   EXPECT_EQ(result.stop, Stop::converged);
-  EXPECT_LT(result.epochs, 1000U);
+  EXPECT_LT(result.epochs, 5U);
 }
 
 TEST_P(Stopping, AtTheGoalKeepsTheFirstWeightsThatMeetIt) {

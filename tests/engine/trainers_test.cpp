@@ -197,16 +197,17 @@ TEST_P(Steps, CountARowAsOftenAsItsWeight) {
   }
 }
 
-// With the absolute error of an output that stays below every target, each row's gradient is its
-// inputs. So an epoch adds up the inputs of the rows that it uses, each times its share in a step.
+// The targets are so far away that the error rounds to the same number at every step, and the rate
+// undoes it. So an epoch adds up the inputs of the rows that it uses.
 std::vector<double> summed_by_an_epoch(std::size_t count, TrainOptions options,
                                        Execution execution) {
-  Rows rows{{2}, {1, std::vector(count, 1e30)}};
+  Rows rows{{2}, {1, std::vector(count, 0x1p100)}};
   for (std::size_t row = 0; row < count; ++row) {
     const auto number = static_cast<double>(row);
     rows.inputs.values.insert(rows.inputs.values.end(), {number, number * number});
   }
-  options.loss = Loss::mae;
+  options.loss = Loss::half_sse;
+  options.rate = {0x1p-100};
   options.momentum = 0;
   options.schedule = Schedule::constant;
   options.epochs = 1;
@@ -214,20 +215,53 @@ std::vector<double> summed_by_an_epoch(std::size_t count, TrainOptions options,
   return trained(Model({Network({2, {{1, linear}}}, Precision::f64)}), rows, options, execution);
 }
 
-TEST_P(Steps, UseEveryRowOnceAnEpochAndWithTheSameShare) {
+TEST_P(Steps, UseEveryRowOnceAnEpoch) {
   for (const std::size_t count : {1, 31, 32, 33, 9051}) {
     const auto n = static_cast<double>(count);
     const std::vector<double> sums = {n, n * (n - 1) / 2, n * (n - 1) * (2 * n - 1) / 6};
     for (const bool in_order : {false, true}) {
       SCOPED_TRACE(::testing::Message() << count << " rows, in order " << in_order);
-      const TrainOptions online{.trainer = Trainer::online, .rate = {1}, .no_shuffle = in_order};
+      const TrainOptions online{.trainer = Trainer::online, .no_shuffle = in_order};
       EXPECT_TRUE(all_near(summed_by_an_epoch(count, online, execution()), sums, 0));
-      const TrainOptions batches{.trainer = Trainer::sgd,
-                                 .rate = {std::min(n, 32.0)},
-                                 .batch = 32,
-                                 .no_shuffle = in_order};
-      EXPECT_TRUE(all_near(summed_by_an_epoch(count, batches, execution()), sums, 1e-9));
+      const TrainOptions batches{.trainer = Trainer::sgd, .batch = 32, .no_shuffle = in_order};
+      EXPECT_TRUE(all_near(summed_by_an_epoch(count, batches, execution()), sums, 0));
     }
+  }
+}
+
+TEST_P(Steps, WeighAShortLastBatchByItsSize) {
+  for (const std::size_t count : {1, 31, 32, 33, 65}) {
+    const Rows rows = smooth_rows(count, 3, 2);
+    TrainOptions options = plain(Trainer::sgd);
+    options.loss = Loss::mse;
+    options.batch = 32;
+    expect_batch_steps(rows, options, execution());
+
+    // With weights that hardly move, the loss that the steps met is the loss over all rows.
+    options.rate = options.bias_rate = {1e-20};
+    const TrainResult result = train(
+        {.rows = rows.source(), .from = random_model(shape, Precision::f64)}, options, execution());
+    EXPECT_NEAR(result.history[0].loss, result.loss, 1e-14);
+  }
+}
+
+// Large batches and large networks take other ways through the trainer than small ones.
+TEST_P(Steps, OfAnySizeFollowTheGradient) {
+  for (const auto& [width, count] : {std::pair(4, 20'000), {40, 1000}, {200, 150}}) {
+    const auto units = static_cast<std::size_t>(width);
+    const Model start =
+        random_model({3, {{units, silu}, {units, relu}, {2, linear}}}, Precision::f64);
+    const Rows rows = smooth_rows(count, 3, 2);
+    std::vector<double> expected = parameters_of(start);
+    std::vector<double> gradient(expected.size());
+    Objective<double>(start, rows.source(), Loss::mse, execution()).gradient(expected, gradient);
+    for (std::size_t at = 0; at < expected.size(); ++at) expected[at] -= 0.1 * gradient[at];
+    const TrainOptions one_step{.trainer = Trainer::sgd,
+                                .rate = {0.1},
+                                .batch = rows.count(),
+                                .epochs = 1,
+                                .validation = 0};
+    EXPECT_TRUE(all_near(trained(start, rows, one_step, execution()), expected, 1e-13)) << width;
   }
 }
 
