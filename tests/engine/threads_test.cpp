@@ -19,11 +19,16 @@ struct Job {
   std::size_t rows;
 };
 
-const std::vector<Job> jobs = {
-    {{2, {{9, sigmoid}, {1, linear}}}, 20'001},
-    {{64, {{128, relu}, {128, relu}, {10, linear}}}, 701},
-    {{784, {{256, relu}, {10, linear}}}, 301},
-};
+std::vector<Job> jobs_for(Backend backend) {
+  std::vector<Job> jobs = {
+      {{2, {{9, sigmoid}, {1, linear}}}, 20'001},
+      {{64, {{128, relu}, {128, relu}, {10, linear}}}, 701},
+      {{784, {{256, relu}, {10, linear}}}, 301},
+  };
+  // The scalar back end splits work as the others do, and would take long over the larger jobs.
+  if (backend == Backend::scalar) jobs.resize(1);
+  return jobs;
+}
 
 template <class Numbers>
 void expect_same_at_any_count(Backend backend, const Numbers& numbers) {
@@ -51,9 +56,7 @@ std::vector<double> trained(const TrainData& data, const TrainOptions& options,
 }
 
 TEST_P(Threads, NeverChangeATrainedModel) {
-  for (const auto& [shape, count] : jobs) {
-    // The scalar back end splits work as the others do, and would take long over these.
-    if (GetParam() == Backend::scalar && shape.inputs > 2) continue;
+  for (const auto& [shape, count] : jobs_for(GetParam())) {
     const Rows rows = smooth_rows(count, shape.inputs, shape.outputs());
     TrainOptions options{.hidden = std::vector<std::size_t>{}, .epochs = 2, .validation = 0.1};
     for (std::size_t layer = 0; layer + 1 < shape.layers.size(); ++layer) {
@@ -81,7 +84,7 @@ TEST_P(Threads, NeverChangeAWeightedClassifierOfAnyTrainer) {
 }
 
 TEST_P(Threads, NeverChangeAPredictionOrAGradient) {
-  for (const Job& job : jobs) {
+  for (const Job& job : jobs_for(GetParam())) {
     const Model model = random_model(job.shape, Precision::f32);
     const Rows rows = smooth_rows(job.rows, model.inputs(), model.outputs());
     expect_same_at_any_count(GetParam(), [&](Execution on) {

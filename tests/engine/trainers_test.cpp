@@ -201,13 +201,13 @@ TEST_P(Steps, CountARowAsOftenAsItsWeight) {
 // undoes it. So an epoch adds up the inputs of the rows that it uses.
 std::vector<double> summed_by_an_epoch(std::size_t count, TrainOptions options,
                                        Execution execution) {
-  Rows rows{{2}, {1, std::vector(count, 0x1p100)}};
+  Rows rows{{2}, {1, std::vector(count, 0x1p200)}};
   for (std::size_t row = 0; row < count; ++row) {
     const auto number = static_cast<double>(row);
     rows.inputs.values.insert(rows.inputs.values.end(), {number, number * number});
   }
   options.loss = Loss::half_sse;
-  options.rate = {0x1p-100};
+  options.rate = {0x1p-200};
   options.momentum = 0;
   options.schedule = Schedule::constant;
   options.epochs = 1;
