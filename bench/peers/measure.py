@@ -65,6 +65,7 @@ class Contest:
             return None
         if case.trains:
             case = replace(case, rows=min(case.rows, CHECKED_STEPS * case.batch))
+            self.ask(entry, "forget")  # so that it starts from the first weights
         plain = replace(case, precision="f32")  # f64 starts from the same values
         if plain not in self.references:
             problem = Problem.read(plain, self.data(plain))
@@ -80,8 +81,6 @@ class Contest:
             for entry, setting in settings.items():
                 if number < 2 or in_contention(entry, rates):
                     rates[entry] = max(rates[entry], self.rate(entry, setting, self.effort.window))
-        if any(entry.case.trains for entry in entries):
-            self.workers.forget()  # the check must start from the first weights
         figures = {}
         for entry, setting in settings.items():
             distance = self.distance(entry, setting)

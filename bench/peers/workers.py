@@ -42,6 +42,8 @@ def environment(threads: int) -> dict[str, str]:
     return inherited | {
         "OMP_NUM_THREADS": str(threads),
         "JAX_PLATFORMS": "cpu",
+        "JAX_COMPILATION_CACHE_DIR": str(Path(sys.prefix, "jax-cache")),
+        "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
         "XLA_FLAGS": "--xla_cpu_prefer_vector_width=512"
         + (" --xla_cpu_multi_thread_eigen=false" if threads == 1 else ""),
         # Keep freed arrays in the heap: mapping them afresh would charge each call page faults.
