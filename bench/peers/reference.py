@@ -20,7 +20,7 @@ TOLERANCE = {
 
 
 def sigmoid(sums: Array) -> Array:
-    return 1 / (1 + np.exp(-sums))
+    return np.asarray(1 / (1 + np.exp(-sums)))
 
 
 # Each function, and its slope from the sums and the values.

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import cycle, islice
+from typing import Any
 
 import numpy as np
 import torch
@@ -42,7 +43,7 @@ class Network:
             values = self.activation(torch.addmm(biases, values, weights))
         return torch.addmm(self.layers[-1][1], values, self.layers[-1][0])
 
-    def flat(self, pick: Callable[[Tensor], Tensor]) -> Array:
+    def flat(self, pick: Callable[[Tensor], Any]) -> Array:
         return join([(pick(w).numpy(), pick(b).numpy()) for w, b in self.layers])
 
 
