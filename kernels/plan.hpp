@@ -17,10 +17,6 @@ inline constexpr std::size_t line_values = 64 / sizeof(T);
 /// The most rows that `Kernels::predict_few` takes.
 inline constexpr std::size_t few_rows = 8;
 
-/// A layer with more units than this sends its deltas back in several passes, which cannot write
-/// over what the slopes come from.
-inline constexpr std::size_t max_units_in_place = 128;
-
 struct LayerPlan {
   std::size_t inputs;
   std::size_t units;
@@ -33,13 +29,16 @@ struct LayerPlan {
   std::size_t weights;
   std::size_t biases;
 
+  /// The gradient is cheaper as dot products along the tile than as a product with flipped deltas.
+  bool dotted;
+
   // Offsets in the workspace. In a tile, each input and unit has a line with its value in every
   // row, and when training a line of ones follows the inputs. Otherwise a row's values are
   // adjacent.
   std::size_t in;
   std::size_t out;
   std::size_t deltas;   ///< the loss's derivatives by the weighted sums; may be `out`
-  std::size_t slopes;   ///< what gives the activation's slope: `out`, but `deltas` for SiLU
+  std::size_t slopes;   ///< `out`, which gives most slopes; SiLU stores its own
   std::size_t flipped;  ///< the deltas again, row by row, `stride` apart
 };
 

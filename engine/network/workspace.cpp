@@ -21,6 +21,16 @@ struct Parts {
   }
 };
 
+/// Compares the two forms of a layer's gradient over `rows` rows, in rough clock cycles.
+bool dots_are_cheaper(const LayerPlan& layer, std::size_t rows, std::size_t lanes) {
+  const std::size_t lines = layer.inputs + 1;
+  const std::size_t vectors = divide_up(layer.units, lanes);
+  const std::size_t flipping = 2 * vectors * rows;
+  const std::size_t product = rows * std::max<std::size_t>(lines * vectors / 2, 4);
+  const std::size_t dots = lines * (layer.units * (5 * rows / lanes + 12) / 8 + 10);
+  return dots < flipping + product;
+}
+
 /// Prediction needs only two layers at a time, so the layers take turns in two parts.
 template <class T>
 void plan_prediction(std::span<LayerPlan> layers, Parts<T>& parts) {
@@ -39,7 +49,7 @@ template <class T>
 void plan_training(std::span<LayerPlan> layers, Parts<T>& parts, Use use, std::size_t rows) {
   const auto flipped_size = [&](const LayerPlan& layer) {
     if (use == Use::online) return layer.units;
-    return layer.narrow ? 0 : rows * layer.stride;
+    return layer.dotted ? 0 : rows * layer.stride;
   };
   std::size_t shared_flipped = 0;
   if (use != Use::deltas) {
@@ -49,13 +59,13 @@ void plan_training(std::span<LayerPlan> layers, Parts<T>& parts, Use use, std::s
   for (std::size_t i = 0; i < layers.size(); ++i) {
     LayerPlan& layer = layers[i];
     const bool silu = layer.activation == Activation::silu;
+    const bool hidden = i + 1 < layers.size();
     // Deltas that replace their values halve the tile, which keeps small networks in cache.
-    const bool in_place = use == Use::gradient && !silu && i + 1 < layers.size() &&
-                          layers[i + 1].units <= kernels::max_units_in_place;
+    const bool in_place = use == Use::gradient && hidden;
     layer.in = in;
     layer.out = in = parts.units(layer.units + 1);
     layer.deltas = in_place ? layer.out : parts.units(layer.units);
-    layer.slopes = silu ? layer.deltas : layer.out;
+    layer.slopes = !silu ? layer.out : hidden ? parts.units(layer.units) : layer.deltas;
     layer.flipped = use == Use::deltas ? parts.values(flipped_size(layer)) : shared_flipped;
   }
 }
@@ -77,6 +87,10 @@ Workspace<T>::Workspace(const Layout<T>& layout, const kernels::Kernels<T>& kern
   }
   const bool training = use != Use::predict && use != Use::few;
   if (training) {
+    const std::size_t lanes = divide_up(kernels.row_multiple * sizeof(float), sizeof(T));
+    for (LayerPlan& layer : layers_) {
+      layer.dotted = layer.narrow || dots_are_cheaper(layer, rows, lanes);
+    }
     plan_training<T>(layers_, parts, use, rows);
     plan_.targets = parts.units(outputs);
     plan_.row_weights = parts.units(tiled ? 1 : outputs);

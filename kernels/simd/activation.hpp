@@ -14,33 +14,26 @@ VECPROP_INLINE B relu(const B& x) {
 /// the forward pass left at LayerPlan::slopes. Softmax couples its units, so the loss handles it.
 template <class B, class Body>
 VECPROP_INLINE void with_slope(Activation activation, const Body& body) {
-  const B one = splat<B>(1);
-  const B zero = splat<B>(0);
-  switch (activation) {
-    case Activation::sigmoid:
-      return body([&](const B& d, const B& y) VECPROP_INLINED { return d * (y * (one - y)); });
-    case Activation::tanh:
-      return body([&](const B& d, const B& y)
-                      VECPROP_INLINED { return d * xsimd::fma(zero - y, y, one); });
-    case Activation::relu:
-      return body([&](const B& d, const B& y) VECPROP_INLINED {
-        return B(as<Native<B>>(y) > 0 ? as<Native<B>>(d) : Native<B>{});
-      });
-    case Activation::silu:
-      return body([](const B& d, const B& slope) VECPROP_INLINED { return d * slope; });
-    case Activation::linear:
-    case Activation::softmax:
-      return body([](const B& d, const B&) VECPROP_INLINED { return d; });
+  if (activation == Activation::relu) {
+    return body([](const B& d, const B& y) VECPROP_INLINED {
+      return B(as<Native<B>>(y) > 0 ? as<Native<B>>(d) : Native<B>{});
+    });
   }
+  // The other slopes are quadratics in what was kept. In the order of Activation:
+  static constexpr Value<B> quadratics[][3] = {{0, 0, 1}, {-1, 1, 0}, {-1, 0, 1},
+                                               {0, 0, 0}, {0, 1, 0},  {0, 0, 1}};
+  const Value<B>* terms = quadratics[static_cast<size_t>(activation)];
+  body([a = B(terms[0]), b = B(terms[1]), c = B(terms[2])](const B& d, const B& y)
+           VECPROP_INLINED { return d * fused(fused(a, y, b), y, c); });
 }
 
-/// Softmax down one column of vectors. Writes e^(z - top) to `to`, which may be `z`.
 template <class B>
 struct Exponentials {
   B top;
   B sum;
 };
 
+/// Softmax down one column of vectors. Writes e^(z - top) to `to`, which may be `z`.
 template <class B>
 VECPROP_INLINE Exponentials<B> exponentiate(const Value<B>* z, Value<B>* to, const Block& block) {
   const size_t end = block.count * block.stride;
@@ -59,44 +52,43 @@ VECPROP_INLINE Exponentials<B> exponentiate(const Value<B>* z, Value<B>* to, con
 template <class B>
 void softmax(Value<B>* values, Block block) {
   for (size_t v = 0; v < block.vectors; ++v, values += B::size) {
-    const B share = splat<B>(1) / exponentiate<B>(values, values, block).sum;
+    const B share = quotient(splat<B>(1), exponentiate<B>(values, values, block).sum);
     for (size_t at = 0; at < block.count * block.stride; at += block.stride) {
       store(values + at, load<B>(values + at) * share);
     }
   }
 }
 
+template <class B, Activation Kind>
+[[gnu::noinline]] void activate_as(Value<B>* values, Value<B>* slopes, size_t count, size_t vectors,
+                                   size_t stride) {
+  for_each_vector<B>({count, vectors, stride}, [&](size_t at) VECPROP_INLINED {
+    const B x = load<B>(values + at);
+    if constexpr (Kind == Activation::sigmoid) store(values + at, sigmoid(x));
+    if constexpr (Kind == Activation::tanh) store(values + at, tanh_of(x));
+    if constexpr (Kind == Activation::relu) store(values + at, relu(x));
+    if constexpr (Kind == Activation::silu) {
+      // The bounds keep an infinite x from meeting a factor of zero.
+      const B gate = sigmoid(x);
+      const B y = at_least(x, bound<B>(-1000)) * gate;
+      store(values + at, y);
+      if (slopes == nullptr) return;
+      store(slopes + at, fused(at_most(y, bound<B>(1000)), splat<B>(1) - gate, gate));
+    }
+  });
+}
+
 /// Turns weighted sums into values, in place. SiLU also writes its slopes, unless `slopes` is null.
 template <class B>
 VECPROP_INLINE void activate(Activation activation, Value<B>* values, Value<B>* slopes,
                              Block block) {
-  const auto apply = [&](const auto& function) VECPROP_INLINED {
-    for_each_vector<B>(block, [&](size_t at) VECPROP_INLINED {
-      store(values + at, function(load<B>(values + at), at));
-    });
-  };
-  switch (activation) {
-    case Activation::linear:
-      return;
-    case Activation::sigmoid:
-      return apply([](const B& x, size_t) VECPROP_INLINED { return sigmoid(x); });
-    case Activation::tanh:
-      return apply([](const B& x, size_t) VECPROP_INLINED { return tanh(x); });
-    case Activation::relu:
-      return apply([](const B& x, size_t) VECPROP_INLINED { return relu(x); });
-    case Activation::silu:
-      return apply([&](const B& x, size_t at) VECPROP_INLINED {
-        // The bounds keep an infinite x from meeting a factor of zero.
-        const B gate = sigmoid(x);
-        const B y = at_least(x, bound<B>(-1000)) * gate;
-        if (slopes != nullptr) {
-          store(slopes + at, xsimd::fma(at_most(y, bound<B>(1000)), splat<B>(1) - gate, gate));
-        }
-        return y;
-      });
-    case Activation::softmax:
-      return softmax<B>(values, block);
-  }
+  if (activation == Activation::linear) return;
+  if (activation == Activation::softmax) return softmax<B>(values, block);
+  static constexpr decltype(&activate_as<B, Activation::relu>) from_sigmoid_on[] = {
+      activate_as<B, Activation::sigmoid>, activate_as<B, Activation::tanh>,
+      activate_as<B, Activation::relu>, activate_as<B, Activation::silu>};
+  from_sigmoid_on[static_cast<size_t>(activation) - 1](values, slopes, block.count, block.vectors,
+                                                       block.stride);
 }
 
 }  // namespace

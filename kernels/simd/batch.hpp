@@ -84,6 +84,39 @@ VECPROP_INLINE B splat(double value) {
   return B(static_cast<Value<B>>(value));
 }
 
+/// a × b + c with one rounding. xsimd 8 multiplies and then adds on AVX-512.
+template <class B>
+VECPROP_INLINE B fused(const B& a, const B& b, const B& c) {
+#if defined(__AVX512F__)
+  if constexpr (sizeof(Value<B>) == 4) {
+    return B(_mm512_fmadd_ps(a, b, c));
+  } else {
+    return B(_mm512_fmadd_pd(a, b, c));
+  }
+#else
+  return xsimd::fma(a, b, c);
+#endif
+}
+
+// On NEON, xsimd 8 only estimates an f32 quotient or root.
+template <class B>
+VECPROP_INLINE B quotient(const B& a, const B& b) {
+  return B(as<Native<B>>(a) / as<Native<B>>(b));
+}
+template <class B>
+VECPROP_INLINE B root(const B& x) {
+#if defined(__aarch64__)
+  if constexpr (sizeof(Value<B>) == 4) return B(vsqrtq_f32(x));
+#endif
+  return xsimd::sqrt(x);
+}
+
+/// Unlike xsimd's minus, this one folds into a multiply-add.
+template <class B>
+VECPROP_INLINE B negated(const B& x) {
+  return B(-as<Native<B>>(x));
+}
+
 /// A constant that the optimiser cannot see. Against a known one, GCC makes `at_least` a compare
 /// and a blend rather than one instruction.
 template <class B>

@@ -29,7 +29,7 @@ VECPROP_INLINE Native<B> folded_dots(const Value<B>* lines, Block block, const V
       for (size_t at = B::size; at < block.vectors * B::size; at += B::size) {
         const B factor = load<B>(vector + at);
         unroll<Count>([&](auto i) VECPROP_INLINED {
-          sums[i] = xsimd::fma(load<B>(lines + i * block.stride + at), factor, sums[i]);
+          sums[i] = fused(load<B>(lines + i * block.stride + at), factor, sums[i]);
         });
       }
       const auto sum = [&](size_t i) VECPROP_INLINED { return as<Native<B>>(sums[i]); };

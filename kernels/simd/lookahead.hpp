@@ -2,35 +2,63 @@
 
 #include "kernels/simd/transfer.hpp"
 
+// Prefetching. A tile reads its rows in one burst and then computes for long, so the hardware's own
+// prefetcher never gets ahead.
+
 namespace vecprop::kernels {
 namespace {
 
-/// Prefetches the next tile's rows a few cache lines at a time between products, so that they
-/// arrive from memory while the multipliers are busy.
+/// So many bytes can be asked for at once without waiting for the first.
+constexpr size_t burst_bytes = 2048;
+
+template <class Void>
+VECPROP_INLINE size_t value_bytes(const BasicColumns<Void>& columns) {
+  return columns.precision == Precision::f32 ? 4 : 8;
+}
+
+/// Asks at once for the start of each scattered row, or for the first burst of adjacent rows.
+template <class Void>
+VECPROP_INLINE void fetch_starts(const BasicColumns<Void>& columns, const Pick& rows) {
+  const char* data = static_cast<const char*>(columns.data);
+  const size_t stride = columns.stride * value_bytes(columns);
+  if (rows.indices != nullptr) {
+    for (size_t i = 0; i < rows.count; ++i) __builtin_prefetch(data + rows.indices[i] * stride);
+    return;
+  }
+  const size_t step = stride > 64 && columns.stride > 2 * columns.count ? stride : 64;
+  const size_t end = least(rows.count * stride, burst_bytes / 64 * step);
+  for (size_t at = 0; at < end; at += step) __builtin_prefetch(data + rows.first * stride + at);
+}
+
+VECPROP_INLINE void fetch_starts(const Examples& examples, const Pick& rows) {
+  fetch_starts(examples.inputs, rows);
+  fetch_starts(examples.targets, rows);
+  if (examples.weights.data != nullptr) fetch_starts(examples.weights, rows);
+}
+
+/// Asks for the rest a few cache lines at a time, between products, so that it arrives while the
+/// multipliers are busy.
 class Lookahead {
  public:
-  VECPROP_INLINE Lookahead(const Columns& columns, const Pick& rows) {
-    const size_t size = columns.precision == Precision::f32 ? 4 : 8;
-    data_ = static_cast<const char*>(columns.data);
-    stride_ = columns.stride * size;
-    row_bytes_ = columns.count * size;
-    if (rows.indices != nullptr) {
-      indices_ = rows.indices;
-      rows_left_ = rows.count;
-    } else if (columns.stride <= 2 * columns.count) {
-      at_ = data_ + rows.first * stride_;
-      end_ = at_ + rows.count * stride_;
-    }
+  VECPROP_INLINE Lookahead(const Columns& columns, const Pick& rows)
+      : data_(static_cast<const char*>(columns.data)),
+        stride_(columns.stride * value_bytes(columns)),
+        row_bytes_(columns.count * value_bytes(columns)),
+        rows_(rows) {}
+
+  [[nodiscard]] VECPROP_INLINE bool needed() const {
+    return row_bytes_ * (rows_.indices != nullptr ? 64 : rows_.count) > burst_bytes;
   }
 
   VECPROP_INLINE void fetch(size_t lines) {
     for (; lines > 0; --lines, at_ += 64) {
       if (at_ >= end_) {
-        if (rows_left_ == 0) return;
-        --rows_left_;
-        const char* row = data_ + *indices_++ * stride_;
+        if (done_ == rows_.count) return;
+        const bool adjacent = rows_.indices == nullptr && stride_ <= 2 * row_bytes_;
+        const char* row = data_ + row_of(rows_, done_) * stride_;
         at_ = row - reinterpret_cast<std::uintptr_t>(row) % 64;
-        end_ = row + row_bytes_;
+        end_ = row + row_bytes_ + (adjacent ? (rows_.count - 1) * stride_ : 0);
+        done_ = adjacent ? rows_.count : done_ + 1;
       }
       __builtin_prefetch(at_, 0, 2);
     }
@@ -40,24 +68,11 @@ class Lookahead {
   const char* data_;
   size_t stride_;
   size_t row_bytes_;
-  const size_t* indices_ = nullptr;
-  size_t rows_left_ = 0;
+  const Pick& rows_;
+  size_t done_ = 0;
   const char* at_ = nullptr;
   const char* end_ = nullptr;
 };
-
-/// Asks at once for the start of each row that the hardware cannot foresee.
-VECPROP_INLINE void fetch_scattered(const Examples& examples, const Pick& rows) {
-  if (rows.indices == nullptr) return;
-  for (const Columns* columns : {&examples.inputs, &examples.targets, &examples.weights}) {
-    if (columns->data == nullptr) continue;
-    with_data(*columns, [&](const auto* data) VECPROP_INLINED {
-      for (size_t i = 0; i < rows.count; ++i) {
-        __builtin_prefetch(data + rows.indices[i] * columns->stride, 0, 2);
-      }
-    });
-  }
-}
 
 }  // namespace
 }  // namespace vecprop::kernels

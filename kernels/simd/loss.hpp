@@ -37,7 +37,7 @@ VECPROP_INLINE B sum_terms(const Head<Value<B>> head, const Function& term) {
       column += found.loss;
       store(head.deltas + at, found.slope * weight);
     }
-    total = xsimd::fma(column, weight, total);
+    total = fused(column, weight, total);
   }
   return total;
 }
@@ -46,7 +46,7 @@ VECPROP_INLINE B sum_terms(const Head<Value<B>> head, const Function& term) {
 template <class B>
 B sigmoid_cross_entropy(const Head<Value<B>>& head) {
   return sum_terms<B>(head, [](const B& z, const B& target, size_t) VECPROP_INLINED {
-    const B softened = log(splat<B>(1) + exp_of_negative(splat<B>(0) - xsimd::abs(z)));
+    const B softened = log_of(splat<B>(1) + exp_of_negative(splat<B>(0) - xsimd::abs(z)));
     return Term<B>{(relu(z) - z * target) + softened, sigmoid(z) - target};
   });
 }
@@ -62,15 +62,15 @@ B softmax_cross_entropy(const Head<Value<B>> head) {
     for (size_t at = lane; at < end; at += head.block.stride) {
       const B target = load<B>(head.targets + at);
       mass += target;
-      below_top = xsimd::fma(target, column.top - load<B>(head.sums + at), below_top);
+      below_top = fused(target, column.top - load<B>(head.sums + at), below_top);
     }
     const B weight = load<B>(head.weights + lane);
-    const B share = mass / column.sum;
+    const B share = quotient(mass, column.sum);
     for (size_t at = lane; at < end; at += head.block.stride) {
       const B error = load<B>(head.deltas + at) * share - load<B>(head.targets + at);
       store(head.deltas + at, error * weight);
     }
-    total = xsimd::fma(xsimd::fma(mass, log(column.sum), below_top), weight, total);
+    total = fused(fused(mass, log_of(column.sum), below_top), weight, total);
   }
   return total;
 }
@@ -82,7 +82,7 @@ void through_softmax(const Head<Value<B>> head) {
   for (size_t lane = 0; lane < head.block.vectors * B::size; lane += B::size) {
     B mean = splat<B>(0);
     for (size_t at = lane; at < end; at += head.block.stride) {
-      mean = xsimd::fma(load<B>(head.sums + at), load<B>(head.deltas + at), mean);
+      mean = fused(load<B>(head.sums + at), load<B>(head.deltas + at), mean);
     }
     for (size_t at = lane; at < end; at += head.block.stride) {
       store(head.deltas + at, load<B>(head.sums + at) * (load<B>(head.deltas + at) - mean));
@@ -98,6 +98,7 @@ VECPROP_INLINE B error_loss(Loss loss, Activation activation, const Head<Value<B
   const auto sum_errors = [&](const auto& of_error) VECPROP_INLINED {
     return sum_terms<B>(head, [&](const B& output, const B& target, size_t at) VECPROP_INLINED {
       Term<B> term = of_error(output - target);
+      if (activation == Activation::linear) return term;
       with_slope<B>(activation, [&](const auto& sloped) VECPROP_INLINED {
         term.slope = sloped(term.slope, load<B>(kept + at));
       });

@@ -23,7 +23,7 @@ VECPROP_INLINE void narrow_sums(const T* weights, T bias, size_t count, const T*
       if constexpr (lanes == 1) {
         sum = std::fma(weight, *in, sum);
       } else {
-        sum = xsimd::fma(weight, load<Lane>(in + j * lanes), sum);
+        sum = fused(weight, load<Lane>(in + j * lanes), sum);
       }
     });
     in += stride;

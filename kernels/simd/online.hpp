@@ -93,17 +93,17 @@ class Online {
     const T* kept = space_ + before.slopes;
     T* deltas = space_ + before.deltas;
     if (layer.narrow) {
-      return multiply<B>({.a = space_ + layer.deltas,
-                          .a_line = 0,
-                          .a_step = 1,
-                          .b = weights,
-                          .b_step = layer.stride,
-                          .depth = layer.units,
-                          .out = deltas,
-                          .block = row_of(layer.inputs),
-                          .finish = Finish::slope,
-                          .activation = before.activation,
-                          .kept = kept});
+      return multiply<B, Start::zero>({.a = space_ + layer.deltas,
+                                       .a_line = 0,
+                                       .a_step = 1,
+                                       .b = weights,
+                                       .b_step = layer.stride,
+                                       .depth = layer.units,
+                                       .out = deltas,
+                                       .block = row_of(layer.inputs),
+                                       .finish = Finish::slope,
+                                       .activation = before.activation,
+                                       .kept = kept});
     }
     T* sums = space_ + before.flipped;
     dots<B>(weights, matrix_of(layer), space_ + layer.deltas, nullptr, sums);
@@ -150,7 +150,7 @@ class Online {
         for (size_t line = 0; line < block.count; ++line, to += block.stride) {
           const B factor(factors[line]);
           unroll<width>([&](auto j) VECPROP_INLINED {
-            store(to + j * B::size, xsimd::fma(factor, moves[j], load<B>(to + j * B::size)));
+            store(to + j * B::size, fused(factor, moves[j], load<B>(to + j * B::size)));
           });
         }
       }
@@ -168,7 +168,7 @@ class Online {
 template <class B>
 double online(const Work<Value<B>>& work, const Examples& examples, const Pick& rows,
               const Pick& next, const OnlineStep<Value<B>>& step) {
-  fetch_scattered(examples, next);
+  fetch_starts(examples, next);
   const Online<B> learner(work, examples, step);
   B total = splat<B>(0);
   for (size_t i = 0; i < rows.count; ++i) total += learner.learn(row_of(rows, i));

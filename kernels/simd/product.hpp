@@ -8,8 +8,15 @@
 namespace vecprop::kernels {
 namespace {
 
-enum class Start { zero, bias_of_line, bias_of_lane, out };
-enum class Finish { store, add, relu, slope };
+/// What the sums start from.
+enum class Start {
+  line_values,  ///< `initial[line]`; needs `a_line` = 1
+  lane_values,  ///< `initial[line × initial_stride + lane]`
+  zero,
+};
+
+/// What becomes of them. `relu` is for sums with initial values, `add` and `slope` for the others.
+enum class Finish { store, relu, add, slope };
 
 /// out[line][lane] = finish(start + Σ a[line × a_line + k × a_step] × b[k × b_step + lane]), with
 /// one fused multiply-add for each k in rising order.
@@ -24,81 +31,100 @@ struct Product {
   T* out;
   Block block;  ///< of `out`
 
-  Start start = Start::zero;
-  const T* bias = nullptr;
+  const T* initial = nullptr;
+  size_t initial_stride = 0;
   Finish finish = Finish::store;
   Activation activation = Activation::linear;  ///< whose slope to take
   const T* kept = nullptr;                     ///< for the slope; laid out like `out`
   Lookahead* lookahead = nullptr;
 };
 
-/// `repeats` register tiles of Height lines by Width vectors, one below the other.
+/// Hides where a pointer came from. GCC would otherwise work out every address of every way to
+/// finish beforehand, and spill them.
+template <class T>
+VECPROP_INLINE T* opaque(T* pointer) {
+  asm volatile("" : "+r"(pointer));
+  return pointer;
+}
+
+/// Sums that stay in registers: Height lines of Width vectors.
 template <class B, size_t Height, size_t Width>
-void multiply_tiles(const Product<Value<B>>& p, size_t line, size_t lane, size_t repeats) {
+class RegisterTile {
   using T = Value<B>;
-  for (; repeats > 0; --repeats, line += Height) {
-    if (p.lookahead != nullptr) p.lookahead->fetch(2 + p.depth * Width / 32);
-    const size_t stride = p.block.stride;
-    T* const out = p.out + line * stride + lane;
-    B sums[Height][Width];
-    const auto each = [&](const auto& body) VECPROP_INLINED {
-      size_t start = 0;
-      unroll<Height>([&](auto i) VECPROP_INLINED {
-        unroll<Width>([&](auto j) VECPROP_INLINED { body(sums[i][j], i, j, start + j * B::size); });
-        start += stride;
-      });
-    };
 
-    if (p.start == Start::bias_of_line) {
-      const T* bias = p.bias + line;
-      each([&](B& sum, size_t i, size_t, size_t) VECPROP_INLINED { sum = B(bias[i]); });
-    } else if (p.start == Start::zero) {
-      each([&](B& sum, size_t, size_t, size_t) VECPROP_INLINED { sum = splat<B>(0); });
-    } else {
-      const bool own = p.start == Start::out;
-      const T* from = own ? out : p.bias + lane;
-      const size_t step = own ? stride : 0;
-      each([&](B& sum, size_t i, size_t j, size_t)
-               VECPROP_INLINED { sum = load<B>(from + i * step + j * B::size); });
-    }
+ public:
+  template <Start From>
+  VECPROP_INLINE void start(const Product<T>& p, size_t line, size_t lane) {
+    const T* from = p.initial;
+    if constexpr (From == Start::line_values) from += line;
+    if constexpr (From == Start::lane_values) from += line * p.initial_stride + lane;
+    unroll<Height * Width>([&](auto n) VECPROP_INLINED {
+      if constexpr (From == Start::zero) sums_[n] = splat<B>(0);
+      if constexpr (From == Start::line_values) sums_[n] = B(from[n / Width]);
+      if constexpr (From == Start::lane_values) {
+        sums_[n] = load<B>(from + n % Width * B::size);
+        if (n % Width + 1 == Width) from = opaque(from + p.initial_stride);
+      }
+    });
+  }
 
-    const size_t a_line = p.a_line;
-    const size_t a_step = p.a_step;
-    const size_t b_step = p.b_step;
-    const T* a = p.a + line * a_line;
-    const T* b = p.b + lane;
-    size_t left = p.depth;
+  VECPROP_INLINE void add_products(const T* a, size_t a_line, size_t a_step, const T* b,
+                                   size_t b_step, size_t depth) {
     do {
-      B across[Width];
+      Native<B> across[Width];
       unroll<Width>([&](auto j) VECPROP_INLINED { across[j] = load<B>(b + j * B::size); });
-      unroll<Height>([&](auto i) VECPROP_INLINED {
-        const B factor(a[i * a_line]);
-        unroll<Width>([&](auto j) VECPROP_INLINED {
-          sums[i][j] = xsimd::fma(factor, across[j], sums[i][j]);
-        });
+      unroll<Height * Width>([&](auto n) VECPROP_INLINED {
+        sums_[n] = fused(B(a[n / Width * a_line]), B(across[n % Width]), B(sums_[n]));
       });
       a += a_step;
       b += b_step;
-    } while (--left > 0);
+    } while (--depth > 0);
+  }
 
-    const auto put = [&](const auto& result) VECPROP_INLINED {
-      each([&](const B& sum, size_t, size_t, size_t at)
-               VECPROP_INLINED { store(out + at, result(sum, at)); });
-    };
+  /// Stores `result(sum, the vector at the same place in other)`.
+  template <class Result>
+  VECPROP_INLINE void put(T* out, const T* other, size_t stride, const Result& result) const {
+    unroll<Height * Width>([&](auto n) VECPROP_INLINED {
+      constexpr size_t at = n % Width * B::size;
+      if (at == 0) out = opaque(n == 0 ? out : out + stride);
+      if (at == 0 && n > 0) other += stride;
+      store(out + at, result(B(sums_[n]), load<B>(other + at)));
+    });
+  }
+
+ private:
+  // GCC keeps an array of batches in memory, and one of its own vectors in registers.
+  Native<B> sums_[Height * Width];
+};
+
+/// `repeats` register tiles, one below the other.
+template <class B, Start From, size_t Height, size_t Width>
+[[gnu::flatten]] void multiply_tiles(const Product<Value<B>>& p, size_t line, size_t lane,
+                                     size_t repeats) {
+  do {
+    if (From != Start::zero && p.lookahead != nullptr) p.lookahead->fetch(2 + p.depth * Width / 32);
+    RegisterTile<B, Height, Width> tile;
+    tile.template start<From>(p, line, lane);
+    const size_t a_line = From == Start::line_values ? 1 : p.a_line;
+    tile.add_products(p.a + line * a_line, a_line, p.a_step, p.b + lane, p.b_step, p.depth);
+
+    const size_t stride = p.block.stride;
+    const size_t at = line * stride + lane;
+    Value<B>* out = p.out + at;
     if (p.finish == Finish::store) {
-      put([](const B& sum, size_t) VECPROP_INLINED { return sum; });
+      tile.put(out, out, stride, [](const B& sum, const B&) VECPROP_INLINED { return sum; });
+    } else if constexpr (From != Start::zero) {
+      tile.put(out, out, stride, [](const B& sum, const B&) VECPROP_INLINED { return relu(sum); });
     } else if (p.finish == Finish::add) {
-      put([&](const B& sum, size_t at) VECPROP_INLINED { return load<B>(out + at) + sum; });
-    } else if (p.finish == Finish::relu) {
-      put([](const B& sum, size_t) VECPROP_INLINED { return relu(sum); });
+      tile.put(out, opaque(out), stride,
+               [](const B& sum, const B& old) VECPROP_INLINED { return old + sum; });
     } else {
-      const T* kept = p.kept + (out - p.out);
       with_slope<B>(p.activation, [&](const auto& sloped) VECPROP_INLINED {
-        put([&](const B& sum, size_t at)
-                VECPROP_INLINED { return sloped(sum, load<B>(kept + at)); });
+        tile.put(out, opaque(p.kept + at), stride, sloped);
       });
     }
-  }
+    line += Height;
+  } while (--repeats > 0);
 }
 
 /// The width of the usual register tile: 6 × 4 vectors in 32 registers, and 6 × 2 in 16.
@@ -109,58 +135,100 @@ constexpr size_t panel_vectors = registers<B> / 8;
 /// takes a general register for its address, hence at most 8.
 template <class B>
 constexpr size_t tallest(size_t width) {
-  return width >= 8 ? 1 : least(8, (registers<B> - width - 2) / width);
+  if (width >= 8) return 1;
+  const size_t fitting = (registers<B> - width - 2) / width;
+  return fitting >= 8 && width < 3 ? 8 : least(fitting, 6);
+}
+
+/// The height of the next tile when `lines` are left. Heights of 5 and 7 are not worth their code,
+/// and one line alone has too few independent sums.
+constexpr size_t height_for(size_t lines, size_t most) {
+  size_t height = least(lines, most);
+  while (height > 2 && (height == 5 || height == 7 || lines - height == 1)) --height;
+  return lines == 5 && height > 3 ? 3 : height;
 }
 
 /// All lines of Width vectors.
-template <class B, size_t Width>
+template <class B, Start From, size_t Width>
 VECPROP_INLINE void multiply_panel(const Product<Value<B>>& p, size_t lane) {
-  constexpr size_t height = tallest<B>(Width);
-  const size_t whole = p.block.count / height;
-  if (whole > 0) multiply_tiles<B, height, Width>(p, 0, lane, whole);
-  const size_t rest = p.block.count % height;
-  unroll<height - 1>([&](auto i) VECPROP_INLINED {
-    if (rest == i + 1) multiply_tiles<B, i + 1, Width>(p, whole * height, lane, 1);
-  });
-}
-
-template <class B>
-VECPROP_INLINE void multiply_panels(const Product<Value<B>>& p) {
-  size_t done = 0;
-  const auto take = [&]<size_t Width>() VECPROP_INLINED {
-    // A wider tile than usual pays only where few lines leave too few independent sums.
-    if (Width > panel_vectors<B> && p.block.count > tallest<B>(Width)) return;
-    for (; done + Width <= p.block.vectors; done += Width) {
-      multiply_panel<B, Width>(p, done * B::size);
-    }
+  constexpr size_t most = tallest<B>(Width);
+  struct Choice {
+    size_t height;
+    decltype(&multiply_tiles<B, From, most, Width>) multiply;
   };
-  take.template operator()<8>();
-  take.template operator()<4>();
-  take.template operator()<3>();
-  take.template operator()<2>();
-  take.template operator()<1>();
-}
+  struct Choices {
+    Choice for_lines[most + 1];  ///< from 1
+  };
+  static constexpr Choices last = []<size_t... I>(std::index_sequence<I...>) {
+    return Choices{
+        {{height_for(I + 1, most), multiply_tiles<B, From, height_for(I + 1, most), Width>}...}};
+  }
+  (std::make_index_sequence<most + 1>{});
 
-/// A long sum in passes, so that a panel of b stays in the first-level cache.
-template <class B>
-[[gnu::noinline]] void multiply_in_passes(const Product<Value<B>>& whole) {
-  Product<Value<B>> p = whole;
-  size_t left = whole.depth;
-  for (size_t passes = (left + max_units_in_place - 1) / max_units_in_place; passes > 0; --passes) {
-    p.depth = left / passes;
-    p.finish = passes == 1 ? whole.finish : Finish::store;
-    multiply_panels<B>(p);
-    left -= p.depth;
-    p.a += p.depth * p.a_step;
-    p.b += p.depth * p.b_step;
-    p.start = Start::out;
+  const size_t count = p.block.count;
+  size_t line = 0;
+  if (count > most + 1) {
+    const size_t whole = count % most == 1 ? count / most - 1 : count / most;
+    multiply_tiles<B, From, most, Width>(p, 0, lane, whole);
+    line = whole * most;
+  }
+  while (line < count) {
+    const Choice& choice = last.for_lines[count - line - 1];
+    choice.multiply(p, line, lane, 1);
+    line += choice.height;
   }
 }
 
-template <class B>
+template <class B, Start From>
 VECPROP_INLINE void multiply(const Product<Value<B>>& p) {
-  if (p.depth > max_units_in_place && p.finish != Finish::add) return multiply_in_passes<B>(p);
-  multiply_panels<B>(p);
+  for (size_t done = 0; done < p.block.vectors;) {
+    const auto take = [&]<size_t Width>() VECPROP_INLINED {
+      // A wider tile than usual pays only where few lines leave too few independent sums.
+      constexpr bool wider = Width > panel_vectors<B>;
+      if constexpr (!wider || From == Start::lane_values) {
+        if (done + Width <= p.block.vectors && (!wider || p.block.count <= tallest<B>(Width))) {
+          multiply_panel<B, From, Width>(p, done * B::size);
+          done += Width;
+          return true;
+        }
+      }
+      return false;
+    };
+    static_cast<void>(take.template operator()<8>() || take.template operator()<4>() ||
+                      take.template operator()<3>() || take.template operator()<2>() ||
+                      take.template operator()<1>());
+  }
+}
+
+/// So many lines of a panel of b stay in the first-level cache.
+constexpr size_t pass_depth = 128;
+
+/// A long sum in several passes, with the bits of one.
+template <class B, Start From>
+[[gnu::noinline]] void multiply_in_passes(const Product<Value<B>>& whole) {
+  Product<Value<B>> p = whole;
+  size_t left = whole.depth;
+  for (size_t passes = (left + pass_depth - 1) / pass_depth; passes > 0; --passes) {
+    p.depth = left / passes;
+    p.finish = passes == 1 ? whole.finish : Finish::store;
+    if (left == whole.depth) {
+      multiply<B, From>(p);
+    } else {
+      multiply<B, Start::lane_values>(p);
+    }
+    left -= p.depth;
+    p.a += p.depth * p.a_step;
+    p.b += p.depth * p.b_step;
+    p.initial = p.out;
+    p.initial_stride = p.block.stride;
+  }
+}
+
+/// For a layer's weighted sums, where the depth can be large.
+template <class B, Start From>
+VECPROP_INLINE void multiply_from_biases(const Product<Value<B>>& p) {
+  if (p.depth > pass_depth) return multiply_in_passes<B, From>(p);
+  multiply<B, From>(p);
 }
 
 }  // namespace

@@ -11,16 +11,16 @@ namespace {
 /// The weighted sums of a layer that is not narrow, for `count` rows.
 template <class B>
 VECPROP_INLINE void row_sums(const Work<Value<B>>& work, const LayerPlan& layer, size_t count) {
-  multiply<B>({.a = work.space + layer.in,
-               .a_line = work.plan.stride,
-               .a_step = 1,
-               .b = work.parameters + layer.weights,
-               .b_step = layer.stride,
-               .depth = layer.inputs,
-               .out = work.space + layer.out,
-               .block = {count, vectors_for<B>(layer.units), work.plan.stride},
-               .start = Start::bias_of_lane,
-               .bias = work.parameters + layer.biases});
+  multiply_from_biases<B, Start::lane_values>(
+      {.a = work.space + layer.in,
+       .a_line = work.plan.stride,
+       .a_step = 1,
+       .b = work.parameters + layer.weights,
+       .b_step = layer.stride,
+       .depth = layer.inputs,
+       .out = work.space + layer.out,
+       .block = {count, vectors_for<B>(layer.units), work.plan.stride},
+       .initial = work.parameters + layer.biases});
 }
 
 // Softmax runs down the lines of a tile, so a row borrows it as a tile that is one vector wide.

@@ -42,18 +42,18 @@ class Tile {
       if (layer->narrow) {
         narrow_forward(*layer);
       } else {
-        multiply<B>({.a = parameters_ + layer->weights,
-                     .a_line = 1,
-                     .a_step = layer->stride,
-                     .b = space_ + layer->in,
-                     .b_step = plan_.stride,
-                     .depth = layer->inputs,
-                     .out = space_ + layer->out,
-                     .block = lines(layer->units),
-                     .start = Start::bias_of_line,
-                     .bias = parameters_ + layer->biases,
-                     .finish = fuse_relu ? Finish::relu : Finish::store,
-                     .lookahead = &lookahead});
+        multiply_from_biases<B, Start::line_values>(
+            {.a = parameters_ + layer->weights,
+             .a_line = 1,
+             .a_step = layer->stride,
+             .b = space_ + layer->in,
+             .b_step = plan_.stride,
+             .depth = layer->inputs,
+             .out = space_ + layer->out,
+             .block = lines(layer->units),
+             .initial = parameters_ + layer->biases,
+             .finish = fuse_relu ? Finish::relu : Finish::store,
+             .lookahead = lookahead.needed() ? &lookahead : nullptr});
       }
       if (!hidden) return;
       if (!fuse_relu) {
@@ -75,39 +75,46 @@ class Tile {
 
   /// The deltas of the layer before `layer`.
   VECPROP_INLINE void backward(const LayerPlan& layer, const LayerPlan& before) const {
-    multiply<B>({.a = parameters_ + layer.weights,
-                 .a_line = layer.narrow ? 1 : layer.stride,
-                 .a_step = layer.narrow ? layer.stride : 1,
-                 .b = space_ + layer.deltas,
-                 .b_step = plan_.stride,
-                 .depth = layer.units,
-                 .out = space_ + before.deltas,
-                 .block = lines(layer.inputs),
-                 .finish = Finish::slope,
-                 .activation = before.activation,
-                 .kept = space_ + before.slopes});
+    multiply<B, Start::zero>({.a = parameters_ + layer.weights,
+                              .a_line = layer.narrow ? 1 : layer.stride,
+                              .a_step = layer.narrow ? layer.stride : 1,
+                              .b = space_ + layer.deltas,
+                              .b_step = plan_.stride,
+                              .depth = layer.units,
+                              .out = space_ + before.deltas,
+                              .block = lines(layer.inputs),
+                              .finish = Finish::slope,
+                              .activation = before.activation,
+                              .kept = space_ + before.slopes});
   }
 
   VECPROP_INLINE void flip_deltas(const LayerPlan& layer) const {
-    if (layer.narrow) return;
+    if (layer.dotted) return;
     flip<B>(space_ + layer.deltas, lines(layer.units), space_ + layer.flipped, layer.stride);
   }
 
   /// The line of ones after the inputs makes the biases one more line of the same sum.
   VECPROP_INLINE void gradient(const LayerPlan& layer, Lines part, bool add, T* out) const {
     const T* in = space_ + layer.in;
-    if (!layer.narrow) {
-      return multiply<B>({.a = in + part.first * plan_.stride,
-                          .a_line = plan_.stride,
-                          .a_step = 1,
-                          .b = space_ + layer.flipped,
-                          .b_step = layer.stride,
-                          .depth = rows_,
-                          .out = out,
-                          .block = {part.count, vectors_for<B>(layer.units), layer.stride},
-                          .finish = add ? Finish::add : Finish::store});
+    if (!layer.dotted) {
+      return multiply<B, Start::zero>(
+          {.a = in + part.first * plan_.stride,
+           .a_line = plan_.stride,
+           .a_step = 1,
+           .b = space_ + layer.flipped,
+           .b_step = layer.stride,
+           .depth = rows_,
+           .out = out,
+           .block = {part.count, vectors_for<B>(layer.units), layer.stride},
+           .finish = add ? Finish::add : Finish::store});
     }
     const T* deltas = space_ + layer.deltas;
+    if (!layer.narrow) {
+      for (size_t i = part.first; i < part.first + part.count; ++i, out += layer.stride) {
+        dots<B>(deltas, lines(layer.units), in + i * plan_.stride, add ? out : nullptr, out);
+      }
+      return;
+    }
     for (size_t unit = 0; unit < layer.units; ++unit, out += layer.stride) {
       dots<B>(in, lines(layer.inputs), deltas + unit * plan_.stride, add ? out : nullptr, out);
     }
@@ -164,6 +171,8 @@ template <class B>
 void predict(const Work<Value<B>>& work, const Columns& inputs, const Pick& rows, const Pick& next,
              const OutputColumns& outputs) {
   const Tile<B> tile(work, rows.count);
+  fetch_starts(inputs, next);
+  fetch_starts(outputs, {0, rows.count, nullptr});
   tile.forward(inputs, rows, next, false);
   Value<B>* values = work.space + tile.last().out;
   activate<B>(tile.last().activation, values, nullptr, tile.lines(tile.last().units));
@@ -174,7 +183,7 @@ template <class B>
 double propagate(const Work<Value<B>>& work, const Examples& examples, const Pick& rows,
                  const Pick& next, Goal goal, Value<B>* gradient) {
   const Tile<B> tile(work, rows.count);
-  fetch_scattered(examples, next);
+  fetch_starts(examples, next);
   tile.forward(examples.inputs, rows, next, goal != Goal::loss);
   const double loss = tile.loss(examples, rows);
   if (goal == Goal::loss) return loss;

@@ -22,11 +22,11 @@ VECPROP_INLINE void with_data(const BasicColumns<Void>& columns, const Body& bod
   }
 }
 
-// On f64 values or vectors of them.
-constexpr auto scaled = [](auto raw, auto center, auto factor)
-                            VECPROP_INLINED { return (raw - center) * factor; };
-constexpr auto unscaled = [](auto value, auto center, auto factor)
-                              VECPROP_INLINED { return value * factor + center; };
+// In place, on f64 values or vectors of them. Such a vector may span two registers.
+constexpr auto scale = [](auto& raw, const auto& center, const auto& factor)
+                           VECPROP_INLINED { raw = (raw - center) * factor; };
+constexpr auto unscale = [](auto& value, const auto& center, const auto& factor)
+                             VECPROP_INLINED { value = value * factor + center; };
 
 template <class V>
 VECPROP_INLINE V read(const void* from) {
@@ -40,15 +40,16 @@ VECPROP_INLINE void write(void* to, const V& values) {
   __builtin_memcpy(to, &values, sizeof values);
 }
 
-/// `change` applied in f64, at most `Wide` lanes at a time, and the result rounded to To.
-template <class To, size_t Wide, class V, class Change>
-VECPROP_INLINE auto through_f64(const V& values, const Change& change) {
-  if constexpr (constexpr size_t count = lanes_of<V>; count > Wide) {
-    return join(through_f64<To, Wide>(lanes_from<0, count / 2>(values), change),
-                through_f64<To, Wide>(lanes_from<count / 2, count / 2>(values), change));
+/// GCC's __builtin_convertvector would widen each half of a vector by itself.
+template <class To, class V>
+VECPROP_INLINE auto converted(const V& values) {
+  if constexpr (sizeof(To) > sizeof(values[0])) {
+    return [&]<size_t... I>(std::index_sequence<I...>) VECPROP_INLINED {
+      return Vector<To, lanes_of<V>>{values[I]...};
+    }
+    (std::make_index_sequence<lanes_of<V>>{});
   } else {
-    return __builtin_convertvector(change(__builtin_convertvector(values, Vector<double, count>)),
-                                   Vector<To, count>);
+    return __builtin_convertvector(values, Vector<To, lanes_of<V>>);
   }
 }
 
@@ -87,10 +88,11 @@ struct Transposer {
   VECPROP_INLINE static Vector<To, lanes> convert(const V& values,
                                                   const BasicColumns<Void>& columns, size_t column,
                                                   const Formula& formula) {
-    if (columns.center == nullptr) return __builtin_convertvector(values, Vector<To, lanes>);
-    return through_f64<To, wide>(values, [&](const auto& x) VECPROP_INLINED {
-      return formula(x, columns.center[column], columns.factor[column]);
-    });
+    if (columns.center == nullptr) return converted<To>(values);
+    auto wider = __builtin_convertvector(values, Vector<double, lanes>);
+    if constexpr (lanes == wide) wider = converted<double>(values);
+    formula(wider, columns.center[column], columns.factor[column]);
+    return __builtin_convertvector(wider, Vector<To, lanes>);
   }
 
   template <size_t Width, size_t Piece, class Row>
@@ -101,7 +103,7 @@ struct Transposer {
                       VECPROP_INLINED { vectors[i] = collect<Width, Piece, i, 0, lanes>(row); });
     rows_to_columns<group>(vectors);
     unroll<Width>([&](auto i) VECPROP_INLINED {
-      write(lines + i * stride, convert<T>(vectors[i], from, column + i, scaled));
+      write(lines + i * stride, convert<T>(vectors[i], from, column + i, scale));
     });
   }
 
@@ -110,7 +112,7 @@ struct Transposer {
                                   const T* lines, size_t stride) {
     Raw vectors[Width];
     unroll<Width>([&](auto i) VECPROP_INLINED {
-      vectors[i] = convert<S>(read<Vector<T, lanes>>(lines + i * stride), to, column + i, unscaled);
+      vectors[i] = convert<S>(read<Vector<T, lanes>>(lines + i * stride), to, column + i, unscale);
     });
     columns_to_rows<group>(vectors);
     unroll<Width * lanes / Piece>([&](auto i) VECPROP_INLINED {
@@ -206,30 +208,32 @@ VECPROP_INLINE void transfer_row(const From* from, To* to, const BasicColumns<Vo
   const double* factor = columns.factor;
   size_t at = 0;
   for (; at + wide <= count; at += wide) {
-    const auto values = read<Vector<From, wide>>(from + at);
-    write(to + at, center == nullptr
-                       ? __builtin_convertvector(values, Vector<To, wide>)
-                       : through_f64<To, wide>(values, [&](const Wide& x) VECPROP_INLINED {
-                           return formula(x, read<Wide>(center + at), read<Wide>(factor + at));
-                         }));
+    Wide values = converted<double>(read<Vector<From, wide>>(from + at));
+    if (center != nullptr) formula(values, read<Wide>(center + at), read<Wide>(factor + at));
+    write(to + at, converted<To>(values));
   }
   for (; at < count; ++at) {
-    to[at] = center == nullptr ? static_cast<To>(from[at])
-                               : static_cast<To>(formula(double{from[at]}, center[at], factor[at]));
+    if (center == nullptr) {
+      to[at] = static_cast<To>(from[at]);
+      continue;
+    }
+    double value = from[at];
+    formula(value, center[at], factor[at]);
+    to[at] = static_cast<To>(value);
   }
 }
 
 template <class B>
 VECPROP_INLINE void read_row(const Columns& from, size_t row, Value<B>* to) {
   with_data(from, [&](const auto* data) VECPROP_INLINED {
-    transfer_row<B>(data + row * from.stride, to, from, scaled);
+    transfer_row<B>(data + row * from.stride, to, from, scale);
   });
 }
 
 template <class B>
 VECPROP_INLINE void write_row(const Value<B>* from, const OutputColumns& to, size_t row) {
   with_data(to, [&](auto* data) VECPROP_INLINED {
-    transfer_row<B>(from, data + row * to.stride, to, unscaled);
+    transfer_row<B>(from, data + row * to.stride, to, unscale);
   });
 }
 

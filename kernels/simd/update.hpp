@@ -12,9 +12,9 @@ namespace {
 template <class B>
 VECPROP_INLINE void descend_by(const Descent<Value<B>>& step, const B& factor, const B& vector,
                                Value<B>* parameters, Value<B>* velocity) {
-  const B moved = xsimd::fma(factor, vector, B(step.momentum) * load<B>(velocity));
+  const B moved = fused(factor, vector, B(step.momentum) * load<B>(velocity));
   store(velocity, moved);
-  store(parameters, xsimd::fma(B(step.keep), load<B>(parameters), moved));
+  store(parameters, fused(B(step.keep), load<B>(parameters), moved));
 }
 
 template <class B, class T = Value<B>>
@@ -31,12 +31,12 @@ void adam(const AdamStep<T>& given, size_t count, const T* gradient, T* paramete
   const AdamStep<T> step = given;
   for (size_t at = 0; at < count; at += B::size) {
     const B g = load<B>(gradient + at);
-    const B m = xsimd::fma(B(step.gain1), g, B(step.beta1) * load<B>(mean + at));
-    const B v = xsimd::fma(B(step.gain2) * g, g, B(step.beta2) * load<B>(square + at));
+    const B m = fused(B(step.gain1), g, B(step.beta1) * load<B>(mean + at));
+    const B v = fused(B(step.gain2) * g, g, B(step.beta2) * load<B>(square + at));
     store(mean + at, m);
     store(square + at, v);
-    const B move = (B(-step.rate) * m) / (xsimd::sqrt(v) + B(step.epsilon));
-    store(parameters + at, xsimd::fma(B(step.keep), load<B>(parameters + at), move));
+    const B move = quotient(B(-step.rate) * m, root(v) + B(step.epsilon));
+    store(parameters + at, fused(B(step.keep), load<B>(parameters + at), move));
   }
 }
 
@@ -45,7 +45,7 @@ void add(size_t count, const T* values, Total* total) {
   constexpr size_t lanes = sizeof(B) / sizeof(Total);
   using Sum = Vector<Total, lanes>;
   for (size_t at = 0; at < count; at += lanes) {
-    const Sum addend = __builtin_convertvector(read<Vector<T, lanes>>(values + at), Sum);
+    const Sum addend = converted<Total>(read<Vector<T, lanes>>(values + at));
     write(total + at, read<Sum>(total + at) + addend);
   }
 }
@@ -59,7 +59,7 @@ double spin(size_t rounds) {
   B sums[chains];
   unroll<chains>([&](auto i) VECPROP_INLINED { sums[i] = B(unknown); });
   for (size_t round = 0; round < rounds; ++round) {
-    unroll<chains>([&](auto i) VECPROP_INLINED { sums[i] = xsimd::fma(factor, factor, sums[i]); });
+    unroll<chains>([&](auto i) VECPROP_INLINED { sums[i] = fused(factor, factor, sums[i]); });
   }
   unroll<chains>([&](auto i) VECPROP_INLINED { unknown = sum_of_lanes(as<Native<B>>(sums[i])); });
   return 2.0 * static_cast<double>(rounds * chains * B::size);

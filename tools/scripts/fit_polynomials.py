@@ -30,10 +30,13 @@ def minimax(target: Function, weight: Function, span: tuple[float, float], terms
 def main() -> None:
     reduced = (-0.3467, 0.3467)  # half of ln 2, and a little for the rounding of the reduction
     squared = (0.0, 0.02945)  # ((m - 1) / (m + 1))^2 for m within a factor of sqrt 2 from 1
-    for name, exp_terms, expm1_terms, log_terms in (("f32", 5, 5, 3), ("f64", 11, 11, 7)):
+    for name, exp_terms, coth_terms, log_terms in (("f32", 5, 2, 3), ("f64", 11, 5, 7)):
         exp = minimax(lambda r: mp.expm1(r) / r, lambda r: r / mp.exp(r), reduced, exp_terms)
-        expm1 = minimax(
-            lambda r: (mp.expm1(r) - r) / r**2, lambda r: r**2 / mp.expm1(r), reduced, expm1_terms
+        coth = minimax(
+            lambda u: (mp.sqrt(u) * mp.coth(mp.sqrt(u) / 2) - 2) / u,
+            lambda u: u / 2,
+            (0.0, reduced[1] ** 2),
+            coth_terms,
         )
         log = minimax(
             lambda u: (2 * mp.atanh(mp.sqrt(u)) / mp.sqrt(u) - 2) / u,
@@ -41,7 +44,7 @@ def main() -> None:
             squared,
             log_terms,
         )
-        print(f"{name} exp {exp}\n{name} expm1 {expm1}\n{name} log {log}")
+        print(f"{name} exp {exp}\n{name} coth {coth}\n{name} log {log}")
 
 
 if __name__ == "__main__":
