@@ -9,20 +9,23 @@ mp.mp.dps = 50
 
 
 def minimax(target: Function, weight: Function, span: tuple[float, float], terms: int) -> str:
-    """The polynomial with the least largest weighted error, by Lawson's reweighted least squares."""
+    """The polynomial of least largest weighted error, by Lawson's reweighted least squares."""
     low, high = span
     count = 200
     points = [
-        (low + high) / 2 + (high - low) / 2 * mp.cos(mp.pi * (i + 0.5) / count) for i in range(count)
+        (low + high) / 2 + (high - low) / 2 * mp.cos(mp.pi * (i + 0.5) / count)
+        for i in range(count)
     ]
     basis = mp.matrix([[weight(x) * x**k for k in range(terms)] for x in points])
     wanted = mp.matrix([weight(x) * target(x) for x in points])
     emphasis = [mp.mpf(1)] * count
     for _ in range(40):
-        weighted = mp.matrix([[e * v for v in row] for e, row in zip(emphasis, basis.tolist())]).T
+        weighted = mp.matrix(
+            [[e * v for v in row] for e, row in zip(emphasis, basis.tolist(), strict=True)]
+        ).T
         coefficients = mp.lu_solve(weighted * basis, weighted * wanted)
         errors = [abs(error) for error in basis * coefficients - wanted]
-        emphasis = [e * error / max(errors) for e, error in zip(emphasis, errors)]
+        emphasis = [e * error / max(errors) for e, error in zip(emphasis, errors, strict=True)]
     listed = ", ".join(repr(float(c)) for c in reversed(list(coefficients)))
     return f"{{{listed}}}  // relative error {mp.nstr(max(errors), 2)}"
 
