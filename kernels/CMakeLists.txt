@@ -3,7 +3,8 @@ find_package(xsimd REQUIRED)
 add_library(vecprop_kernels STATIC dispatch.cpp)
 vecprop_configure(vecprop_kernels)
 target_include_directories(vecprop_kernels PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_link_libraries(vecprop_kernels PRIVATE $<BUILD_INTERFACE:xsimd>)
+# Debian's xsimd target names a library, xtl, that does not exist.
+target_include_directories(vecprop_kernels SYSTEM PRIVATE ${xsimd_INCLUDE_DIRS})
 
 # A back end is optimised in every build type. Without inlining it would leave weak copies of
 # shared functions, and the linker might hand its AVX copy to code that runs on any CPU.
