@@ -15,7 +15,7 @@ class Cases {
     for (size_t layer = 1; layer < widths.size(); ++layer) {
       const bool last = layer + 1 == widths.size();
       added.layers.push_back({widths[layer], static_cast<Activation>(below(last ? 6 : 5)),
-                              widths[layer] <= 4 && below(4) != 0});
+                              widths[layer] <= 4 && below(4) != 0, below(3) == 0});
     }
     added.loss = static_cast<Loss>(below(losses_of(added.layers.back().activation)));
     return added;
@@ -45,8 +45,11 @@ std::vector<NamedTable> simd_tables() {
 std::ostream& operator<<(std::ostream& out, const Case& given) {
   out << "case " << given.seed << ": " << given.rows << " rows of " << given.inputs;
   for (const LayerSpec& layer : given.layers) {
-    out << '-' << layer.units << (layer.narrow ? " narrow" : "") << " (activation "
-        << static_cast<int>(layer.activation) << ')';
+    out << '-' << layer.units
+        << (layer.narrow   ? " narrow"
+            : layer.dotted ? " dotted"
+                           : "")
+        << " (activation " << static_cast<int>(layer.activation) << ')';
   }
   return out << ", loss " << static_cast<int>(given.loss);
 }

@@ -18,6 +18,7 @@ struct LayerSpec {
   size_t units;
   Activation activation;
   bool narrow = false;
+  bool dotted = false;
 };
 
 template <class T>
@@ -42,6 +43,7 @@ std::vector<LayerPlan> place_parameters(size_t inputs, const std::vector<LayerSp
     layer.units = spec.units;
     layer.activation = spec.activation;
     layer.narrow = spec.narrow;
+    layer.dotted = spec.narrow || spec.dotted;
     layer.stride = padded<T>(spec.narrow ? inputs : spec.units);
     layer.weights = end;
     layer.biases = end + layer.stride * (spec.narrow ? spec.units : inputs);
@@ -62,7 +64,7 @@ class Workspace {
     space_.resize(plan_.spare + 3 * layers.back().units * line_values<T>);
   }
 
-  /// A tile. `in_place` lets deltas overwrite values wherever that is allowed.
+  /// A tile. `in_place` lets the hidden layers' deltas overwrite their values.
   Workspace(const std::vector<LayerPlan>& layers, size_t rows, bool in_place) : layers_(layers) {
     plan_.stride = padded<float>(rows);
     place([&](size_t lines) { return (lines + 1) * plan_.stride; }, plan_.stride, in_place);
@@ -86,12 +88,11 @@ class Workspace {
     size_t in = take(room(layers_.front().inputs));
     for (LayerPlan& layer : layers_) {
       const bool silu = layer.activation == Activation::silu;
-      const bool overwrite =
-          in_place && !silu && &layer != &layers_.back() && (&layer)[1].units <= max_units_in_place;
+      const bool hidden = &layer != &layers_.back();
       layer.in = in;
       in = layer.out = take(room(layer.units));
-      layer.deltas = overwrite ? layer.out : take(room(layer.units));
-      layer.slopes = silu ? layer.deltas : layer.out;
+      layer.deltas = in_place && hidden ? layer.out : take(room(layer.units));
+      layer.slopes = !silu ? layer.out : hidden ? take(room(layer.units)) : layer.deltas;
       layer.flipped = take(rows * padded<T>(layer.units));
     }
     plan_.targets = take(room(layers_.back().units));
