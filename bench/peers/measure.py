@@ -8,7 +8,7 @@ import numpy as np
 import reference
 from cases import Array, Case, Problem
 from results import Figure
-from suites import Entry
+from suites import MOST_VALUES, Entry
 from workers import READY_MADE, Workers
 
 TRIAL_SECONDS = 0.004
@@ -66,6 +66,8 @@ class Contest:
         if case.trains:
             case = replace(case, rows=min(case.rows, CHECKED_STEPS * case.batch))
             self.ask(entry, "forget")  # so that it starts from the first weights
+        elif case.rows * sum(case.widths) > MOST_VALUES:
+            case = replace(case, rows=100_000)
         plain = replace(case, precision="f32")  # f64 starts from the same values
         if plain not in self.references:
             problem = Problem.read(plain, self.data(plain))

@@ -16,6 +16,9 @@ SHAPES = {
     "wide": ("784-256-10", "relu", 8192),
 }
 
+# Rows times units. Past this, NumPy and the slowest peers take seconds over a pass.
+MOST_VALUES = 100_000_000
+
 # By job and batch: the least ratio to the fastest peer, for each shape in turn.
 GRID_TARGETS = {
     ("predict", 1): (4, 1.8, 1.2, 1.07),
@@ -101,7 +104,7 @@ def affordable(case: Case) -> bool:
     """Whether the slowest peers still do a pass in a fraction of a second."""
     steps = case.rows // case.batch if case.trains else 1
     products = (case.rows + 8 * steps) * case.parameter_count
-    return products <= 6e8 and case.rows * sum(case.widths) <= 1e8 and steps <= 20_000
+    return products <= 6e8 and case.rows * sum(case.widths) <= MOST_VALUES and steps <= 20_000
 
 
 def random_case(draw: random.Random, job: str, activation: str, softmax: bool, rows: int) -> Case:
