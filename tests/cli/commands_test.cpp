@@ -56,6 +56,7 @@ TEST_F(Program, BadUsageExitsWithTwo) {
   fails(2, "export" + published + "--format onnx", "json");
   fails(2, "compare" + published + "--layers 2,1", "excludes");
   fails(2, "bench --layers 8", "at least one layer");
+  fails(2, "bench --rows 1000000000000", "--rows");
   fails(2, "bench --layers 8,0,1", "--layers");
   fails(2, "bench --layers 1000000,1000000", "parameters");
   write_clusters("d.csv", {"1", "2", "3"});

@@ -49,6 +49,14 @@ TEST_F(Program, MetricsOfTrainingRowsAloneComeWithANote) {
   EXPECT_THAT(ok(brief + "--test 0.2"), testing::Not(HasSubstr("held out")));
 }
 
+TEST_F(Program, EachStopIsPutIntoWords) {
+  EXPECT_THAT(ok(train + "--goal 10"), HasSubstr("reached the goal"));
+  EXPECT_THAT(ok(train + "--time 1e-9"), HasSubstr("time was used up"));
+  EXPECT_THAT(ok(train + "--patience 1"), HasSubstr("no longer fell"));
+  write("flat.csv", "x,y\n1,5\n1,5\n");
+  EXPECT_THAT(ok("train flat.csv --trainer online"), HasSubstr("no longer changed"));
+}
+
 TEST_F(Program, AMissedGoalIsSaidAndIsNoFailure) {
   EXPECT_THAT(ok(brief + "--goal 1e-12"), HasSubstr("was not reached"));
 }

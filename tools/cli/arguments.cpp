@@ -9,6 +9,7 @@
 namespace vecprop::cli {
 namespace {
 
+constexpr std::size_t most_rows = 100'000'000;
 constexpr const char* any_model = "A model file or a weights JSON";
 constexpr const char* any_table = "Delimited text, such as CSV; - is standard input";
 
@@ -140,7 +141,8 @@ void declare_compare(Command command, Arguments& to) {
   add_network(command, to);
   CLI::Option* data = command.text("DATA", "", "Labelled rows; without any, random ones", to.data);
   command.word<Loss>("--loss", "Default: the one that the model was trained on", to.loss);
-  command.number<std::size_t>("--rows", "How many random rows", to.rows, 1)->excludes(data);
+  command.number<std::size_t>("--rows", "How many random rows", to.rows, 1, most_rows)
+      ->excludes(data);
   add_seed(command, to);
   add_labelled_columns(command, to);
   add_execution(command, to);
@@ -149,7 +151,7 @@ void declare_compare(Command command, Arguments& to) {
 
 void declare_bench(Command command, Arguments& to) {
   add_network(command, to);
-  command.number<std::size_t>("--rows", "Random rows in each pass", to.rows, 1);
+  command.number<std::size_t>("--rows", "Random rows in each pass", to.rows, 1, most_rows);
   command.number<std::size_t>("--batch", "Rows in a training step (default 256)", to.timing.batch,
                               1);
   command.number<double>("--time", "Seconds for each figure (default 0.2)", to.timing.seconds, 0,
