@@ -40,7 +40,8 @@ void check_values(const MatrixView& view, std::size_t begin, std::size_t end, co
     }
     return refused == 0;
   });
-  for (std::size_t row = begin; !fine; ++row) {
+  if (fine) return;
+  for (std::size_t row = begin; row < end; ++row) {
     for (std::size_t column = 0; column < view.columns; ++column) {
       if (legal(view(row, column))) continue;
       throw DataError(fmt::format("{}, row {}, {}: {} is not {}", what, row + 1, names[column],
