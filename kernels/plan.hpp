@@ -57,6 +57,7 @@ struct Work {
   Plan plan;
   const T* parameters;
   T* space;
+ std::size_t first_row = 0;  ///< of the tile, for a thread that takes a part of it
 };
 
 /// Row-major raw values. Reading gives (raw - center) × factor and writing stores

@@ -6,13 +6,9 @@
 namespace vecprop {
 namespace {
 
-/// One round of a Feistel network over a grid: moves `to` around a ring of `size` places, by an
-/// amount that depends on `by` alone, so the round can be undone.
-std::uint32_t displace(std::uint32_t to, std::uint32_t size, std::uint32_t by, std::uint32_t key) {
-  std::uint32_t hash = (by + key) * 0x9e3779b1;
-  hash = (hash ^ (hash >> 15)) * 0x85ebca6b;
-  const std::uint32_t moved = to + static_cast<std::uint32_t>(std::uint64_t{hash} * size >> 32);
-  return moved >= size ? moved - size : moved;
+/// `by` places on, around a ring of `size`.
+std::size_t turned(std::size_t place, std::size_t by, std::size_t size) {
+  return std::min(place + by, place + by - size);
 }
 
 }  // namespace
@@ -49,11 +45,17 @@ void RowCursor::start(const RowSet& set, std::size_t begin, std::size_t end) {
 }
 
 void RowCursor::start_shuffled(const RowSet& set, Random random) {
-  width_ = static_cast<std::uint32_t>(std::ceil(std::sqrt(static_cast<double>(set.span()))));
-  height_ = static_cast<std::uint32_t>((set.span() + width_ - 1) / width_);
-  for (std::uint32_t& key : keys_) key = static_cast<std::uint32_t>(random.bits());
-  place_ = drawn_used_ = drawn_count_ = 0;
-  end_ = std::size_t{width_} * height_;
+  width_ = static_cast<std::size_t>(std::ceil(std::sqrt(static_cast<double>(set.span()))));
+  height_ = (set.span() + width_ - 1) / width_;
+  for (std::size_t round = 0; round < turns_.size(); ++round) {
+    turns_[round].resize(width_);
+    const std::size_t ring = round % 2 == 0 ? height_ : width_;
+    for (std::uint32_t& turn : turns_[round]) {
+      turn = static_cast<std::uint32_t>((random.bits() >> 32) * ring >> 32);
+    }
+  }
+  place_ = 0;
+  end_ = width_ * height_;
   open(set);
 }
 
@@ -82,35 +84,30 @@ std::size_t RowCursor::list_in_order(std::size_t* rows) {
   return count;
 }
 
-/// Permutes the cells of a grid that covers the span, and keeps those that are members.
+/// Permutes a square grid that covers the span, by turning each of its columns, then each line, and
+/// both again: a Feistel network. Cells that are no members are passed over.
 std::size_t RowCursor::list_shuffled(std::size_t* rows) {
+  const RowSet& set = *set_;
+  const std::size_t width = width_;
+  const std::size_t height = height_;
+  const std::size_t last = set.span() - 1;
+  const bool whole = set.members_.empty();
+  const std::array turns = {turns_[0].data(), turns_[1].data(), turns_[2].data(), turns_[3].data()};
   std::size_t count = 0;
-  while (count < size_ && (drawn_used_ < drawn_count_ || place_ < end_)) {
-    if (drawn_used_ == drawn_count_) {
-      const auto first = static_cast<std::uint32_t>(place_ % width_);
-      const auto line = static_cast<std::uint32_t>(place_ / width_);
-      const auto cells = std::min<std::uint32_t>(drawn_.size(), width_ - first);
-      for (std::uint32_t i = 0; i < cells; ++i) {
-        std::uint32_t x = first + i;
-        std::uint32_t y = line;
-        for (std::size_t round = 0; round < keys_.size(); round += 2) {
-          y = displace(y, height_, x, keys_[round]);
-          x = displace(x, width_, y, keys_[round + 1]);
-        }
-        drawn_[i] = std::size_t{y} * width_ + x;
-      }
-      place_ += cells;
-      drawn_used_ = drawn_count_ = 0;
-      for (std::uint32_t i = 0; i < cells; ++i) {
-        const std::size_t place = drawn_[i];
-        drawn_[drawn_count_] = place;
-        drawn_count_ += place < set_->span() && set_->contains(place) ? 1 : 0;
-      }
+  while (count < size_ && place_ < end_) {
+    const std::size_t line = place_ / width;
+    const std::size_t first = place_ % width;
+    const std::size_t end = std::min(width, first + size_ - count);
+    for (std::size_t column = first; column < end; ++column) {
+      std::size_t y = turned(line, turns[0][column], height);
+      std::size_t x = turned(column, turns[1][y], width);
+      y = turned(y, turns[2][x], height);
+      x = turned(x, turns[3][y], width);
+      const std::size_t place = y * width + x;
+      rows[count] = place;
+      count += static_cast<std::size_t>(place <= last && (whole || set.contains(place)));
     }
-    const std::size_t taken = std::min(size_ - count, drawn_count_ - drawn_used_);
-    std::copy_n(drawn_.data() + drawn_used_, taken, rows + count);
-    drawn_used_ += taken;
-    count += taken;
+    place_ += end - first;
   }
   return count;
 }

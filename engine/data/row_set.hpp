@@ -97,12 +97,10 @@ class RowCursor {
   bool listed_ = false;
   std::vector<std::size_t> lists_;  ///< two, used in turn
 
-  std::uint32_t width_ = 0;  ///< of the grid that a shuffle permutes; 0 for none
-  std::uint32_t height_ = 0;
-  std::array<std::uint32_t, 4> keys_{};
-  std::array<std::size_t, 256> drawn_{};
-  std::size_t drawn_used_ = 0;
-  std::size_t drawn_count_ = 0;
+  std::size_t width_ = 0;  ///< of the grid that a shuffle permutes; 0 for none
+  std::size_t height_ = 0;
+  /// For each round of the shuffle, how far each column and then each line of the grid is turned.
+  std::array<std::vector<std::uint32_t>, 4> turns_;
 };
 
 }  // namespace vecprop

@@ -84,6 +84,14 @@ VECPROP_INLINE B splat(double value) {
   return B(static_cast<Value<B>>(value));
 }
 
+/// Hides where a pointer came from. GCC would otherwise work out the address of every line
+/// beforehand, and spill them.
+template <class T>
+VECPROP_INLINE T* opaque(T* pointer) {
+  asm volatile("" : "+r"(pointer));
+  return pointer;
+}
+
 /// a × b + c with one rounding. xsimd 8 multiplies and then adds on AVX-512.
 template <class B>
 VECPROP_INLINE B fused(const B& a, const B& b, const B& c) {

@@ -22,7 +22,12 @@ VECPROP_INLINE void fetch_starts(const BasicColumns<Void>& columns, const Pick& 
   const char* data = static_cast<const char*>(columns.data);
   const size_t stride = columns.stride * value_bytes(columns);
   if (rows.indices != nullptr) {
-    for (size_t i = 0; i < rows.count; ++i) __builtin_prefetch(data + rows.indices[i] * stride);
+    // Even a short row may lie across two cache lines.
+    const size_t last = least((columns.count - 1) * value_bytes(columns), 64);
+    for (size_t i = 0; i < rows.count; ++i) {
+      __builtin_prefetch(data + rows.indices[i] * stride);
+      if (last > 0) __builtin_prefetch(data + rows.indices[i] * stride + last);
+    }
     return;
   }
   const size_t step = stride > 64 && columns.stride > 2 * columns.count ? stride : 64;

@@ -26,7 +26,7 @@ VECPROP_INLINE void narrow_sums(const T* weights, T bias, size_t count, const T*
         sum = fused(weight, load<Lane>(in + j * lanes), sum);
       }
     });
-    in += stride;
+    in = opaque(in + stride);
   };
   for (; count >= chains; count -= chains) unroll<chains>(take);
   unroll<chains - 1>([&](auto chain) VECPROP_INLINED {

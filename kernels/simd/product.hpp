@@ -39,14 +39,6 @@ struct Product {
   Lookahead* lookahead = nullptr;
 };
 
-/// Hides where a pointer came from. GCC would otherwise work out every address of every way to
-/// finish beforehand, and spill them.
-template <class T>
-VECPROP_INLINE T* opaque(T* pointer) {
-  asm volatile("" : "+r"(pointer));
-  return pointer;
-}
-
 /// Sums that stay in registers: Height lines of Width vectors.
 template <class B, size_t Height, size_t Width>
 class RegisterTile {

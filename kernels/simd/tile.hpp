@@ -20,7 +20,7 @@ class Tile {
   VECPROP_INLINE Tile(const Work<T>& work, size_t rows)
       : plan_(work.plan),
         parameters_(work.parameters),
-        space_(work.space),
+        space_(work.space + work.first_row),first_row_(work.first_row),
         rows_(rows),
         vectors_(round_up(rows, row_multiple<B>) / B::size) {}
 
@@ -90,7 +90,7 @@ class Tile {
 
   VECPROP_INLINE void flip_deltas(const LayerPlan& layer) const {
     if (layer.dotted) return;
-    flip<B>(space_ + layer.deltas, lines(layer.units), space_ + layer.flipped, layer.stride);
+    flip<B>(space_ + layer.deltas, lines(layer.units), space_ + layer.flipped + first_row_ * (layer.stride - 1), layer.stride);
   }
 
   /// The line of ones after the inputs makes the biases one more line of the same sum.
@@ -162,7 +162,7 @@ class Tile {
 
   const Plan& plan_;
   const T* parameters_;
-  T* space_;
+  T* space_;size_t first_row_;
   size_t rows_;
   size_t vectors_;
 };

@@ -103,7 +103,8 @@ struct Transposer {
                       VECPROP_INLINED { vectors[i] = collect<Width, Piece, i, 0, lanes>(row); });
     rows_to_columns<group>(vectors);
     unroll<Width>([&](auto i) VECPROP_INLINED {
-      write(lines + i * stride, convert<T>(vectors[i], from, column + i, scale));
+      write(lines, convert<T>(vectors[i], from, column + i, scale));
+ if (i + 1 < Width) lines = opaque(lines + stride);
     });
   }
 
@@ -112,7 +113,8 @@ struct Transposer {
                                   const T* lines, size_t stride) {
     Raw vectors[Width];
     unroll<Width>([&](auto i) VECPROP_INLINED {
-      vectors[i] = convert<S>(read<Vector<T, lanes>>(lines + i * stride), to, column + i, unscale);
+      vectors[i] = convert<S>(read<Vector<T, lanes>>(lines), to, column + i, unscale);
+ if (i + 1 < Width) lines = opaque(lines + stride);
     });
     columns_to_rows<group>(vectors);
     unroll<Width * lanes / Piece>([&](auto i) VECPROP_INLINED {
@@ -132,19 +134,24 @@ VECPROP_INLINE void for_each_width(const Body& body) {
 
 /// Any rows of any width, from the `done`-th on. Lanes past the last row repeat it.
 template <class B, class Void, class S, class Line>
-[[gnu::noinline]] void transfer_rows(const BasicColumns<Void> columns, S* data, const Pick rows,
+[[gnu::noinline]] void transfer_rows(const BasicColumns<Void>& given, S* data, const Pick& rows,
                                      size_t done, Line* lines, size_t stride) {
   using Turn = Transposer<B, std::remove_const_t<S>>;
-  const size_t end = round_up(rows.count, std::is_const_v<Void> ? row_multiple<B> : Turn::lanes);
+  const BasicColumns<Void> columns = given;
+ const size_t end = round_up(rows.count, std::is_const_v<Void> ? row_multiple<B> : Turn::lanes);
   for (; done < end; done += Turn::lanes) {
     S* starts[Turn::lanes];
-    for (size_t i = 0; i < Turn::lanes; ++i) {
-      starts[i] = data + row_of(rows, least(done + i, rows.count - 1)) * columns.stride;
+    if (rows.indices != nullptr && done + Turn::lanes <= rows.count) {
+      unroll<Turn::lanes>([&, indices = rows.indices + done](auto i) VECPROP_INLINED { starts[i] = data + indices[i] * columns.stride; });
+    } else {
+      for (size_t i = 0; i < Turn::lanes; ++i) {
+        starts[i] = data + row_of(rows, least(done + i, rows.count - 1)) * columns.stride;
+      }
     }
     size_t column = 0;
     for_each_width<least(Turn::group, 8)>([&](auto width) VECPROP_INLINED {
       for (; column + width <= columns.count; column += width) {
-        const auto row = [&](size_t i) VECPROP_INLINED { return starts[i] + column; };
+        const auto row = [&](size_t i) VECPROP_INLINED { return opaque(+starts)[i] + column; };
         Turn::template move<width, width>(columns, column, row, lines + column * stride + done,
                                           stride);
       }
@@ -186,12 +193,12 @@ void flip(const Value<B>* lines, Block block, Value<B>* rows, size_t row_stride)
       Native<B> vectors[width];
       unroll<width>([&](auto i) VECPROP_INLINED {
         vectors[i] = first + i < block.count ? read<Native<B>>(from) : Native<B>{};
-        from += block.stride;
+        from = opaque(from + block.stride);
       });
       columns_to_rows<width>(vectors);
       unroll<B::size>([&](auto row) VECPROP_INLINED {
         write(to, lanes_from<row / width * width, width>(vectors[row % width]));
-        to += row_stride;
+        to = opaque(to + row_stride);
       });
     }
   }
