@@ -22,6 +22,8 @@ function(vecprop_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   # No contraction: a multiply and an add that the compiler fuses on one CPU would change bits.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off)
+  # Copying a small struct as one vector, just after its fields were stored, stalls the CPU.
+  target_compile_options(${target} PRIVATE -fno-tree-slp-vectorize)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
 endfunction()

@@ -13,7 +13,7 @@ function(vecprop_backend source)
   set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "-O2;${ARGN}")
 endfunction()
 
-vecprop_backend(scalar/reference.cpp -fno-tree-vectorize -fno-tree-slp-vectorize)
+vecprop_backend(scalar/reference.cpp -fno-tree-vectorize)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   vecprop_backend(targets/avx2.cpp -mavx2 -mfma -mtune=skylake)
   # GCC 12 warns about its own AVX-512 header, which leaves registers undefined on purpose.

@@ -47,8 +47,8 @@ struct Plan {
   std::size_t depth;
   std::size_t stride;  ///< between the lines of a tile, or else between rows
   std::size_t targets;
-  std::size_t row_weights;
-  std::size_t spare;  ///< outside tiles: room for 3 × outputs vectors, for softmax
+  std::size_t row_weights;  ///< and afterwards each row's weighted loss
+  std::size_t spare;        ///< outside tiles: room for 3 × outputs vectors, for softmax
 };
 
 /// A network at work on one thread.
@@ -57,7 +57,8 @@ struct Work {
   Plan plan;
   const T* parameters;
   T* space;
- std::size_t first_row = 0;  ///< of the tile, for a thread that takes a part of it
+  /// For Goal::deltas: threads may fill one tile in parts that start at multiples of 16 rows.
+  std::size_t first_row = 0;
 };
 
 /// Row-major raw values. Reading gives (raw - center) × factor and writing stores

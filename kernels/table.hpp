@@ -68,6 +68,8 @@ struct Kernels {
   /// One tile, forward and back. Returns its loss.
   double (*propagate)(const Work<T>& work, const Examples& examples, const Pick& rows,
                       const Pick& next, Goal goal, T* gradient);
+  /// The loss of a tile that `propagate` filled in parts, with the bits that the whole would give.
+  double (*tile_loss)(const Work<T>& work, std::size_t rows);
   /// Sets or adds to a part of the gradient, from a tile of `rows` rows that holds its deltas.
   /// `part` points to where the first of the lines goes.
   void (*gradient_lines)(const Work<T>& work, std::size_t layer, std::size_t rows, Lines lines,

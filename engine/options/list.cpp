@@ -89,6 +89,14 @@ std::span<const OptionInfo> train_options() {
   return list;
 }
 
+std::map<std::string, std::string> settings_of(const TrainOptions& options) {
+  std::map<std::string, std::string> settings;
+  for (const OptionInfo& option : train_options()) {
+    if (const auto value = option.get(options)) settings.emplace(option.name, *value);
+  }
+  return settings;
+}
+
 void set_option(TrainOptions& options, std::string_view name, std::string_view value) {
   const auto list = train_options();
   const auto found = std::ranges::find(list, normal_word(name), &OptionInfo::name);

@@ -19,18 +19,20 @@ class Crew {
 
   [[nodiscard]] std::size_t size() const { return seats_.size(); }
 
-  /// Calls `lead()` on one thread while the others stand by. Subnormals are flushed on all.
-  /// Neither `lead` nor its tasks may throw or use `workers`.
+  /// Returns `lead()`, called on one thread while the others stand by. Subnormals are flushed on
+  /// all. Neither `lead` nor its tasks may throw or use `workers`.
   template <class Lead>
-  void assemble(Workers& workers, const Lead& lead) {
+  double assemble(Workers& workers, const Lead& lead) {
+    double result = 0;
     std::atomic<std::size_t> arrivals = 0;
     for (Seat& seat : seats_) seat.state = State::idle;
     workers.run(size(), [&](std::size_t /*worker*/) {
       const FlushSubnormals flush;
       if (const std::size_t member = arrivals++; member > 0) return serve(member);
-      lead();
+      result = lead();
       for (Seat& seat : seats_) seat.state = State::dismissed;
     });
+    return result;
   }
 
   /// Within `lead`: calls `task(member)` for every member, and returns when all are done.

@@ -111,14 +111,6 @@ Model starting_model(const TrainData& data, const Schema& schema, const Sample& 
   return Model(std::move(parts));
 }
 
-std::map<std::string, std::string> settings_of(const TrainOptions& options) {
-  std::map<std::string, std::string> settings;
-  for (const OptionInfo& option : train_options()) {
-    if (const auto value = option.get(options)) settings.emplace(option.name, *value);
-  }
-  return settings;
-}
-
 }  // namespace
 
 TrainResult train(const TrainData& data, const TrainOptions& given, Execution execution,

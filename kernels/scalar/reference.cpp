@@ -64,7 +64,7 @@ struct Row {
   }
 
   /// Forward, and then the weighted loss and the last layer's deltas.
-  [[nodiscard]] double judge(const Examples& examples, size_t row) const {
+  [[nodiscard]] T judge(const Examples& examples, size_t row) const {
     forward(examples.inputs, row, true);
     const auto target = [&](size_t i) {
       if (!examples.classes) return read<T>(examples.targets, row, i);
@@ -123,13 +123,20 @@ void gradient_lines(const Work<T>& work, size_t index, size_t rows, Lines lines,
 }
 
 template <class T>
+double tile_loss(const Work<T>& work, size_t rows) {
+  double loss = 0;
+  for (size_t i = 0; i < rows; ++i) loss += work.space[work.plan.row_weights + work.first_row + i];
+  return loss;
+}
+
+template <class T>
 double propagate(const Work<T>& work, const Examples& examples, const Pick& rows,
                  const Pick& /*next*/, Goal goal, T* gradient) {
   const Plan& plan = work.plan;
-  double loss = 0;
-  for (size_t i = 0; i < rows.count; ++i) {
-    loss += Row<T>{work, i, plan.stride}.judge(examples, row_of(rows, i));
-  }
+  const auto row = [&](size_t i) { return Row<T>{work, work.first_row + i, plan.stride}; };
+  for (size_t i = 0; i < rows.count; ++i)
+    row(i).at(plan.row_weights)[0] = row(i).judge(examples, row_of(rows, i));
+  const double loss = tile_loss(work, rows.count);
   if (goal == Goal::loss) return loss;
   for (size_t index = plan.depth; index-- > 0;) {
     const LayerPlan& layer = plan.layers[index];
@@ -138,7 +145,7 @@ double propagate(const Work<T>& work, const Examples& examples, const Pick& rows
                      gradient + layer.weights);
     }
     for (size_t i = 0; index > 0 && i < rows.count; ++i) {
-      Row<T>{work, i, plan.stride}.backward(layer, plan.layers[index - 1]);
+      row(i).backward(layer, plan.layers[index - 1]);
     }
   }
   return loss;
@@ -219,6 +226,7 @@ constexpr Kernels<T> reference = {.row_multiple = 1,
                                   .predict = predict<T>,
                                   .predict_few = predict_few<T>,
                                   .propagate = propagate<T>,
+                                  .tile_loss = tile_loss<T>,
                                   .gradient_lines = gradient_lines<T>,
                                   .online = online<T>,
                                   .descend = descend<T>,

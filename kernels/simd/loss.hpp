@@ -15,6 +15,7 @@ struct Head {
   const T* targets;
   T* deltas;
   const T* weights;
+  T* losses;  ///< one line, weighted; may be `weights`
   Block block;
 };
 
@@ -25,10 +26,9 @@ struct Term {
   B slope;
 };
 
-/// Sums `term(output, target, at)` and stores its slopes, both weighted.
+/// Stores the slopes of `term(output, target, at)` and, for each lane, the sum of its losses.
 template <class B, class Function>
-VECPROP_INLINE B sum_terms(const Head<Value<B>> head, const Function& term) {
-  B total = splat<B>(0);
+VECPROP_INLINE void sum_terms(const Head<Value<B>> head, const Function& term) {
   for (size_t lane = 0; lane < head.block.vectors * B::size; lane += B::size) {
     const B weight = load<B>(head.weights + lane);
     B column = splat<B>(0);
@@ -37,14 +37,13 @@ VECPROP_INLINE B sum_terms(const Head<Value<B>> head, const Function& term) {
       column += found.loss;
       store(head.deltas + at, found.slope * weight);
     }
-    total = fused(column, weight, total);
+    store(head.losses + lane, column * weight);
   }
-  return total;
 }
 
 /// Works on the sums, not on the probabilities, which would round to 0 or 1.
 template <class B>
-B sigmoid_cross_entropy(const Head<Value<B>>& head) {
+void sigmoid_cross_entropy(const Head<Value<B>>& head) {
   return sum_terms<B>(head, [](const B& z, const B& target, size_t) VECPROP_INLINED {
     const B softened = log_of(splat<B>(1) + exp_of_negative(splat<B>(0) - xsimd::abs(z)));
     return Term<B>{(relu(z) - z * target) + softened, sigmoid(z) - target};
@@ -52,9 +51,8 @@ B sigmoid_cross_entropy(const Head<Value<B>>& head) {
 }
 
 template <class B>
-B softmax_cross_entropy(const Head<Value<B>> head) {
+void softmax_cross_entropy(const Head<Value<B>> head) {
   const size_t end = head.block.count * head.block.stride;
-  B total = splat<B>(0);
   for (size_t lane = 0; lane < head.block.vectors * B::size; lane += B::size) {
     const auto column = exponentiate<B>(head.sums + lane, head.deltas + lane, head.block);
     B mass = splat<B>(0);
@@ -70,9 +68,8 @@ B softmax_cross_entropy(const Head<Value<B>> head) {
       const B error = load<B>(head.deltas + at) * share - load<B>(head.targets + at);
       store(head.deltas + at, error * weight);
     }
-    total = fused(fused(mass, log_of(column.sum), below_top), weight, total);
+    store(head.losses + lane, fused(mass, log_of(column.sum), below_top) * weight);
   }
-  return total;
 }
 
 /// From derivatives by softmax's outputs to derivatives by its sums.
@@ -92,7 +89,7 @@ void through_softmax(const Head<Value<B>> head) {
 
 /// A loss that depends on output - target.
 template <class B>
-VECPROP_INLINE B error_loss(Loss loss, Activation activation, const Head<Value<B>>& head) {
+VECPROP_INLINE void error_loss(Loss loss, Activation activation, const Head<Value<B>>& head) {
   activate<B>(activation, head.sums, head.deltas, head.block);
   const Value<B>* kept = activation == Activation::silu ? head.deltas : head.sums;
   const auto sum_errors = [&](const auto& of_error) VECPROP_INLINED {
@@ -127,15 +124,21 @@ VECPROP_INLINE B error_loss(Loss loss, Activation activation, const Head<Value<B
   });
 }
 
-/// Writes the deltas and returns the loss, as one partial sum a lane.
+/// Writes the deltas and the losses.
 template <class B>
-VECPROP_INLINE B apply_loss(Loss loss, Activation activation, const Head<Value<B>>& head) {
+VECPROP_INLINE void apply_loss(Loss loss, Activation activation, const Head<Value<B>>& head) {
   const bool coupled = activation == Activation::softmax;
   if (loss == Loss::cross_entropy) {
     return coupled ? softmax_cross_entropy<B>(head) : sigmoid_cross_entropy<B>(head);
   }
-  const B total = error_loss<B>(loss, activation, head);
+  error_loss<B>(loss, activation, head);
   if (coupled) through_softmax<B>(head);
+}
+
+template <class B>
+VECPROP_INLINE B sum_of_vectors(const Value<B>* values, size_t vectors) {
+  B total = load<B>(values);
+  for (size_t v = 1; v < vectors; ++v) total += load<B>(values + v * B::size);
   return total;
 }
 

@@ -16,6 +16,7 @@ constexpr Kernels<Value<B>> make_kernels() {
           .predict = predict<B>,
           .predict_few = predict_few<B>,
           .propagate = propagate<B>,
+          .tile_loss = tile_loss<B>,
           .gradient_lines = gradient_lines<B>,
           .online = online<B>,
           .descend = descend<B>,

@@ -73,19 +73,20 @@ class Online {
       store(targets + at, xsimd::select(numbers == B(label), splat<B>(1), splat<B>(0)));
     }
 
-    Head<T> head{space_ + last_->out, targets, space_ + last_->deltas, weights, row_of(units)};
+    Head<T> head{space_ + last_->out, targets, space_ + last_->deltas, weights, weights,
+                 row_of(units)};
     const bool coupled = last_->activation == Activation::softmax;
     if (coupled) {
       T* lines = space_ + work_.plan.spare;
       const size_t size = units * B::size;
       row_to_lines<B>(targets, units, lines + size);
       store(weights, first_lanes(B(weight), 1));
-      head = {lines, lines + size, lines + 2 * size, weights,
-              row_to_lines<B>(head.sums, units, lines)};
+      head = {lines,   lines + size, lines + 2 * size,
+              weights, weights,      row_to_lines<B>(head.sums, units, lines)};
     }
-    const B loss = apply_loss<B>(examples_.loss, last_->activation, head);
+    apply_loss<B>(examples_.loss, last_->activation, head);
     if (coupled) lines_to_row<B>(head.deltas, units, space_ + last_->deltas);
-    return loss;
+    return sum_of_vectors<B>(weights, head.block.vectors);
   }
 
   VECPROP_INLINE void send_back(const LayerPlan& layer, const LayerPlan& before) const {

@@ -60,6 +60,7 @@ class RegisterTile {
     });
   }
 
+  template <bool FetchAhead>
   VECPROP_INLINE void add_products(const T* a, size_t a_line, size_t a_step, const T* b,
                                    size_t b_step, size_t depth) {
     do {
@@ -68,9 +69,19 @@ class RegisterTile {
       unroll<Height * Width>([&](auto n) VECPROP_INLINED {
         sums_[n] = fused(B(a[n / Width * a_line]), B(across[n % Width]), B(sums_[n]));
       });
+      // What the tiles further down will need; each step of `a` is on another page in a large
+      // layer.
+      if constexpr (FetchAhead) __builtin_prefetch(a + 2 * line_values<T>, 0, 2);
       a += a_step;
       b += b_step;
     } while (--depth > 0);
+  }
+
+  VECPROP_INLINE static void fetch(const T* lines, size_t stride) {
+    for (size_t i = 0; i < Height; ++i, lines += stride) {
+      for (size_t at = 0; at < Width * B::size; at += line_values<T>)
+        __builtin_prefetch(lines + at);
+    }
   }
 
   /// Stores `result(sum, the vector at the same place in other)`.
@@ -98,7 +109,12 @@ template <class B, Start From, size_t Height, size_t Width>
     RegisterTile<B, Height, Width> tile;
     tile.template start<From>(p, line, lane);
     const size_t a_line = From == Start::line_values ? 1 : p.a_line;
-    tile.add_products(p.a + line * a_line, a_line, p.a_step, p.b + lane, p.b_step, p.depth);
+    if (From == Start::zero && p.finish == Finish::add &&
+        p.block.stride >= 8 * line_values<Value<B>>) {
+      tile.fetch(p.out + (line + Height) * p.block.stride + lane, p.block.stride);
+    }
+    tile.template add_products<(From != Start::zero && Width > 1 && Height > 1)>(
+        p.a + line * a_line, a_line, p.a_step, p.b + lane, p.b_step, p.depth);
 
     const size_t stride = p.block.stride;
     const size_t at = line * stride + lane;
@@ -195,8 +211,8 @@ VECPROP_INLINE void multiply(const Product<Value<B>>& p) {
 /// So many lines of a panel of b stay in the first-level cache.
 constexpr size_t pass_depth = 128;
 
-/// A long sum in several passes, with the bits of one.
-template <class B, Start From>
+/// A long sum from `line_values` in several passes, with the bits of one.
+template <class B>
 [[gnu::noinline]] void multiply_in_passes(const Product<Value<B>>& whole) {
   Product<Value<B>> p = whole;
   size_t left = whole.depth;
@@ -204,7 +220,7 @@ template <class B, Start From>
     p.depth = left / passes;
     p.finish = passes == 1 ? whole.finish : Finish::store;
     if (left == whole.depth) {
-      multiply<B, From>(p);
+      multiply<B, Start::line_values>(p);
     } else {
       multiply<B, Start::lane_values>(p);
     }
@@ -214,13 +230,6 @@ template <class B, Start From>
     p.initial = p.out;
     p.initial_stride = p.block.stride;
   }
-}
-
-/// For a layer's weighted sums, where the depth can be large.
-template <class B, Start From>
-VECPROP_INLINE void multiply_from_biases(const Product<Value<B>>& p) {
-  if (p.depth > pass_depth) return multiply_in_passes<B, From>(p);
-  multiply<B, From>(p);
 }
 
 }  // namespace

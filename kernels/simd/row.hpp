@@ -11,16 +11,15 @@ namespace {
 /// The weighted sums of a layer that is not narrow, for `count` rows.
 template <class B>
 VECPROP_INLINE void row_sums(const Work<Value<B>>& work, const LayerPlan& layer, size_t count) {
-  multiply_from_biases<B, Start::lane_values>(
-      {.a = work.space + layer.in,
-       .a_line = work.plan.stride,
-       .a_step = 1,
-       .b = work.parameters + layer.weights,
-       .b_step = layer.stride,
-       .depth = layer.inputs,
-       .out = work.space + layer.out,
-       .block = {count, vectors_for<B>(layer.units), work.plan.stride},
-       .initial = work.parameters + layer.biases});
+  multiply<B, Start::lane_values>({.a = work.space + layer.in,
+                                   .a_line = work.plan.stride,
+                                   .a_step = 1,
+                                   .b = work.parameters + layer.weights,
+                                   .b_step = layer.stride,
+                                   .depth = layer.inputs,
+                                   .out = work.space + layer.out,
+                                   .block = {count, vectors_for<B>(layer.units), work.plan.stride},
+                                   .initial = work.parameters + layer.biases});
 }
 
 // Softmax runs down the lines of a tile, so a row borrows it as a tile that is one vector wide.
@@ -35,9 +34,10 @@ VECPROP_INLINE void lines_to_row(const Value<B>* lines, size_t count, Value<B>* 
   for (size_t i = 0; i < count; ++i) row[i] = lines[i * B::size];
 }
 
-template <class B>
-void predict_few(const Work<Value<B>>& work, const Columns& inputs, size_t count,
-                 const OutputColumns& outputs) {
+/// `count` is a number, or the constant 1, for which the loops over rows vanish.
+template <class B, class Count>
+[[gnu::noinline]] void predict_rows(const Work<Value<B>>& work, const Columns& inputs, Count count,
+                                    const OutputColumns& outputs) {
   using T = Value<B>;
   const Plan& plan = work.plan;
   const LayerPlan* const end = plan.layers + plan.depth;
@@ -72,6 +72,14 @@ void predict_few(const Work<Value<B>>& work, const Columns& inputs, size_t count
   }
   each_row([&](size_t row, const T* space)
                VECPROP_INLINED { write_row<B>(space + end[-1].out, outputs, row); });
+}
+
+template <class B>
+void predict_few(const Work<Value<B>>& work, const Columns& inputs, size_t count,
+                 const OutputColumns& outputs) {
+  if (count == 1)
+    return predict_rows<B>(work, inputs, std::integral_constant<size_t, 1>{}, outputs);
+  predict_rows<B>(work, inputs, count, outputs);
 }
 
 }  // namespace

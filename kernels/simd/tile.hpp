@@ -20,7 +20,8 @@ class Tile {
   VECPROP_INLINE Tile(const Work<T>& work, size_t rows)
       : plan_(work.plan),
         parameters_(work.parameters),
-        space_(work.space + work.first_row),first_row_(work.first_row),
+        space_(work.space + work.first_row),
+        first_row_(work.first_row),
         rows_(rows),
         vectors_(round_up(rows, row_multiple<B>) / B::size) {}
 
@@ -42,18 +43,19 @@ class Tile {
       if (layer->narrow) {
         narrow_forward(*layer);
       } else {
-        multiply_from_biases<B, Start::line_values>(
-            {.a = parameters_ + layer->weights,
-             .a_line = 1,
-             .a_step = layer->stride,
-             .b = space_ + layer->in,
-             .b_step = plan_.stride,
-             .depth = layer->inputs,
-             .out = space_ + layer->out,
-             .block = lines(layer->units),
-             .initial = parameters_ + layer->biases,
-             .finish = fuse_relu ? Finish::relu : Finish::store,
-             .lookahead = lookahead.needed() ? &lookahead : nullptr});
+        const Product<T> sums{.a = parameters_ + layer->weights,
+                              .a_line = 1,
+                              .a_step = layer->stride,
+                              .b = space_ + layer->in,
+                              .b_step = plan_.stride,
+                              .depth = layer->inputs,
+                              .out = space_ + layer->out,
+                              .block = lines(layer->units),
+                              .initial = parameters_ + layer->biases,
+                              .finish = fuse_relu ? Finish::relu : Finish::store,
+                              .lookahead = lookahead.needed() ? &lookahead : nullptr};
+        sums.depth > pass_depth ? multiply_in_passes<B>(sums)
+                                : multiply<B, Start::line_values>(sums);
       }
       if (!hidden) return;
       if (!fuse_relu) {
@@ -63,14 +65,19 @@ class Tile {
     }
   }
 
-  [[nodiscard]] VECPROP_INLINE double loss(const Examples& examples, const Pick& rows) const {
+  /// Each row's loss, and the last layer's deltas.
+  VECPROP_INLINE void judge(const Examples& examples, const Pick& rows) const {
     T* targets = space_ + plan_.targets;
     transfer<B>(examples.targets, rows, targets, plan_.stride);
     if (examples.classes) spread_classes(targets);
-    const B total = apply_loss<B>(examples.loss, last().activation,
-                                  {space_ + last().out, targets, space_ + last().deltas,
-                                   row_weights(examples.weights, rows), lines(last().units)});
-    return sum_of_lanes(as<Native<B>>(total));
+    apply_loss<B>(
+        examples.loss, last().activation,
+        {space_ + last().out, targets, space_ + last().deltas, row_weights(examples.weights, rows),
+         space_ + plan_.row_weights, lines(last().units)});
+  }
+
+  [[nodiscard]] VECPROP_INLINE double loss() const {
+    return sum_of_lanes(as<Native<B>>(sum_of_vectors<B>(space_ + plan_.row_weights, vectors_)));
   }
 
   /// The deltas of the layer before `layer`.
@@ -90,7 +97,8 @@ class Tile {
 
   VECPROP_INLINE void flip_deltas(const LayerPlan& layer) const {
     if (layer.dotted) return;
-    flip<B>(space_ + layer.deltas, lines(layer.units), space_ + layer.flipped + first_row_ * (layer.stride - 1), layer.stride);
+    T* rows = space_ - first_row_ + layer.flipped + first_row_ * layer.stride;
+    flip<B>(space_ + layer.deltas, lines(layer.units), rows, layer.stride);
   }
 
   /// The line of ones after the inputs makes the biases one more line of the same sum.
@@ -162,7 +170,8 @@ class Tile {
 
   const Plan& plan_;
   const T* parameters_;
-  T* space_;size_t first_row_;
+  T* space_;
+  size_t first_row_;
   size_t rows_;
   size_t vectors_;
 };
@@ -185,8 +194,8 @@ double propagate(const Work<Value<B>>& work, const Examples& examples, const Pic
   const Tile<B> tile(work, rows.count);
   fetch_starts(examples, next);
   tile.forward(examples.inputs, rows, next, goal != Goal::loss);
-  const double loss = tile.loss(examples, rows);
-  if (goal == Goal::loss) return loss;
+  tile.judge(examples, rows);
+  if (goal == Goal::loss) return tile.loss();
   for (const LayerPlan* layer = &tile.last(); true; --layer) {
     // The gradient comes first: the next deltas may overwrite the inputs that it needs.
     tile.flip_deltas(*layer);
@@ -194,9 +203,14 @@ double propagate(const Work<Value<B>>& work, const Examples& examples, const Pic
       tile.gradient(*layer, {0, layer->inputs + 1}, goal == Goal::add_gradient,
                     gradient + layer->weights);
     }
-    if (layer == work.plan.layers) return loss;
+    if (layer == work.plan.layers) return tile.loss();
     tile.backward(layer[0], layer[-1]);
   }
+}
+
+template <class B>
+double tile_loss(const Work<Value<B>>& work, size_t rows) {
+  return Tile<B>(work, rows).loss();
 }
 
 template <class B>

@@ -104,7 +104,7 @@ struct Transposer {
     rows_to_columns<group>(vectors);
     unroll<Width>([&](auto i) VECPROP_INLINED {
       write(lines, convert<T>(vectors[i], from, column + i, scale));
- if (i + 1 < Width) lines = opaque(lines + stride);
+      if (i + 1 < Width) lines = opaque(lines + stride);
     });
   }
 
@@ -114,7 +114,7 @@ struct Transposer {
     Raw vectors[Width];
     unroll<Width>([&](auto i) VECPROP_INLINED {
       vectors[i] = convert<S>(read<Vector<T, lanes>>(lines), to, column + i, unscale);
- if (i + 1 < Width) lines = opaque(lines + stride);
+      if (i + 1 < Width) lines = opaque(lines + stride);
     });
     columns_to_rows<group>(vectors);
     unroll<Width * lanes / Piece>([&](auto i) VECPROP_INLINED {
@@ -138,11 +138,12 @@ template <class B, class Void, class S, class Line>
                                      size_t done, Line* lines, size_t stride) {
   using Turn = Transposer<B, std::remove_const_t<S>>;
   const BasicColumns<Void> columns = given;
- const size_t end = round_up(rows.count, std::is_const_v<Void> ? row_multiple<B> : Turn::lanes);
+  const size_t end = round_up(rows.count, std::is_const_v<Void> ? row_multiple<B> : Turn::lanes);
   for (; done < end; done += Turn::lanes) {
     S* starts[Turn::lanes];
     if (rows.indices != nullptr && done + Turn::lanes <= rows.count) {
-      unroll<Turn::lanes>([&, indices = rows.indices + done](auto i) VECPROP_INLINED { starts[i] = data + indices[i] * columns.stride; });
+      unroll<Turn::lanes>([&, indices = rows.indices + done](auto i)
+                              VECPROP_INLINED { starts[i] = data + indices[i] * columns.stride; });
     } else {
       for (size_t i = 0; i < Turn::lanes; ++i) {
         starts[i] = data + row_of(rows, least(done + i, rows.count - 1)) * columns.stride;
@@ -151,6 +152,13 @@ template <class B, class Void, class S, class Line>
     size_t column = 0;
     for_each_width<least(Turn::group, 8)>([&](auto width) VECPROP_INLINED {
       for (; column + width <= columns.count; column += width) {
+        // Long rows have left the nearest caches again by now, and so have the tile's lines.
+        if (width > 2 && column + 64 < columns.count) {
+          unroll<width>([&](auto i) VECPROP_INLINED {
+            __builtin_prefetch(opaque(+starts)[(column + i) % Turn::lanes] + column + 48);
+            __builtin_prefetch(lines + (column + i + 16) * stride + done);
+          });
+        }
         const auto row = [&](size_t i) VECPROP_INLINED { return opaque(+starts)[i] + column; };
         Turn::template move<width, width>(columns, column, row, lines + column * stride + done,
                                           stride);

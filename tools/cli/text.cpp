@@ -109,14 +109,6 @@ std::string network_text(const Network& network) {
                                      name_of(network.precision())));
 }
 
-Settings settings_of(const TrainOptions& options) {
-  Settings settings;
-  for (const OptionInfo& info : train_options()) {
-    if (const auto value = info.get(options)) settings.emplace(info.name, *value);
-  }
-  return settings;
-}
-
 std::string settings_text(const Settings& settings) {
   std::vector<std::string> words;
   for (const OptionInfo& info : train_options()) {

@@ -27,9 +27,7 @@ using Settings = std::map<std::string, std::string>;
 [[nodiscard]] std::string schema_text(const Schema& schema);
 [[nodiscard]] std::string network_text(const Network& network);
 
-/// The options that are set, by name.
-[[nodiscard]] Settings settings_of(const TrainOptions& options);
-/// As they would be typed.
+/// Options as they would be typed.
 [[nodiscard]] std::string settings_text(const Settings& settings);
 
 /// A line for each named set of rows, and the details of the last.

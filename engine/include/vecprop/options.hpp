@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -62,6 +63,9 @@ struct OptionInfo {
 };
 
 [[nodiscard]] std::span<const OptionInfo> train_options();
+
+/// The options that are set, as text.
+[[nodiscard]] std::map<std::string, std::string> settings_of(const TrainOptions& options);
 
 /// Sets the option called `name` from its text.
 void set_option(TrainOptions& options, std::string_view name, std::string_view value);

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+
+#include "engine/network/workspace.hpp"
+#include "engine/train/learner.hpp"
+#include "engine/train/rules.hpp"
+
+// Mini-batch steps. A batch's gradient is the sum of its tiles' gradients, in order. There are
+// several ways to work it out; all give the same bits, so the choice may depend on the threads.
+
+namespace vecprop {
+
+/// What all ways share: the rule, and the loop over steps.
+template <class T>
+class BatchLearner : public Learner<T> {
+ public:
+  [[nodiscard]] std::size_t step_rows() const final { return batch_; }
+
+ protected:
+  explicit BatchLearner(const Setting<T>& setting)
+      : setting_(setting),
+        batch_(setting.options.batch.value_or(1)),
+        tile_rows_(std::min(batch_, setting.layout.tile_rows())),
+        rule_(make_rule(setting)) {}
+
+  /// `step` works out one batch, applies the rule and returns the loss.
+  template <class Step>
+  double take_steps(RowCursor& cursor, const Stretch& stretch, const Step& step) {
+    const Schedule schedule = setting_.options.schedule.value_or(Schedule::constant);
+    double loss = 0;
+    for (std::size_t i = 0; i < stretch.steps; ++i, cursor.advance()) {
+      rule_->begin_step(rate_factor(schedule, stretch.middle_of(i)),
+                        setting_.problem.factor(cursor.current().count));
+      loss += step();
+    }
+    return loss;
+  }
+
+  [[nodiscard]] std::size_t tiles_in(const kernels::Pick& batch) const {
+    return batch.count <= tile_rows_ ? 1 : divide_up(batch.count, tile_rows_);
+  }
+
+  /// Empty past the end of the batch.
+  [[nodiscard]] kernels::Pick tile_of(const kernels::Pick& batch, std::size_t tile) const {
+    const std::size_t first = std::min(batch.count, tile * tile_rows_);
+    return RowSet::part_of(batch, first, std::min(tile_rows_, batch.count - first));
+  }
+
+  /// One tile, by a thread that takes every `step`-th.
+  double propagate(const kernels::Work<T>& work, const RowCursor& cursor, std::size_t tile,
+                   std::size_t step, kernels::Goal goal, T* gradient) const {
+    const kernels::Pick& batch = cursor.current();
+    kernels::Pick next = tile_of(batch, tile + step);
+    if (next.count == 0) next = tile_of(cursor.next(), step == 1 ? 0 : tile % step);
+    return setting_.kernels.propagate(work, setting_.problem.examples(), tile_of(batch, tile), next,
+                                      goal, gradient);
+  }
+
+  [[nodiscard]] Workspace<T> workspace(Use use) const {
+    return {setting_.layout, setting_.kernels, use, tile_rows_};
+  }
+
+  Setting<T> setting_;
+  std::size_t batch_;
+  std::size_t tile_rows_;
+  std::unique_ptr<Rule<T>> rule_;
+};
+
+/// For small networks: a crew shares out the tiles, each with a gradient of its own, and then
+/// shares out the parameters to add those up.
+template <Real T>
+[[nodiscard]] std::unique_ptr<Learner<T>> shard_learner(const Setting<T>& setting,
+                                                        std::size_t members);
+
+/// For large networks or few tiles: a crew shares out the rows to find the deltas, and then blocks
+/// of parameters, whose gradient is made and used while it is in cache.
+template <Real T>
+[[nodiscard]] std::unique_ptr<Learner<T>> block_learner(const Setting<T>& setting,
+                                                        std::size_t members);
+
+}  // namespace vecprop
