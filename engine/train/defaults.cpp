@@ -13,6 +13,8 @@ namespace vecprop {
 namespace {
 
 constexpr std::size_t min_rows_to_validate = 200;
+/// A classifier that nothing stops ends up sure of every answer, so it spares rows sooner.
+constexpr std::size_t min_rows_to_validate_classes = 50;
 constexpr std::size_t ample_validation_rows = 100'000;
 
 template <class Value>
@@ -44,8 +46,9 @@ void choose_automatic(TrainOptions& options, const Shape& shape, std::size_t row
 
 }  // namespace
 
-double default_validation(const TrainOptions& options, std::size_t rows) {
-  if (!options.patience && (options.goal || rows < min_rows_to_validate)) return 0;
+double default_validation(const TrainOptions& options, Task task, std::size_t rows) {
+ const std::size_t enough = task == Task::classify ? min_rows_to_validate_classes : min_rows_to_validate;
+  if (!options.patience && (options.goal || rows < enough)) return 0;
   return std::min(0.1, ample_validation_rows / static_cast<double>(rows));
 }
 

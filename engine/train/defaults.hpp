@@ -10,7 +10,7 @@
 namespace vecprop {
 
 /// The share of `rows` to validate on.
-[[nodiscard]] double default_validation(const TrainOptions& options, std::size_t rows);
+[[nodiscard]] double default_validation(const TrainOptions& options, Task task, std::size_t rows);
 
 /// Fills in the network's options, and returns its shape.
 [[nodiscard]] Shape choose_shape(TrainOptions& options, const Schema& schema);

@@ -61,7 +61,7 @@ Splits split(const TrainData& data, const Schema& schema, TrainOptions& options,
   splits.test = take(data.test, options.test, "test", 0);
   if (!data.validation && !options.validation) {
     const bool spare = splits.train.rows.count() > schema.classes.size();
-    options.validation = spare ? default_validation(options, splits.train.rows.count()) : 0;
+    options.validation = spare ? default_validation(options, schema.task(), splits.train.rows.count()) : 0;
   }
   splits.validation = take(data.validation, options.validation, "validation", 1);
   return splits;
