@@ -17,7 +17,7 @@ vecprop_backend(scalar/reference.cpp -fno-tree-vectorize)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   vecprop_backend(targets/avx2.cpp -mavx2 -mfma -mtune=skylake)
   # GCC 12 warns about its own AVX-512 header, which leaves registers undefined on purpose.
-  vecprop_backend(targets/avx512.cpp -mavx512f -mavx512dq -mavx512vl -mfma
+  vecprop_backend(targets/avx512.cpp -mavx512f -mavx512cd -mavx512dq -mavx512vl -mfma
                   $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized> $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   vecprop_backend(targets/neon.cpp)

@@ -13,7 +13,8 @@ const Table* avx2_table() {
 
 const Table* avx512_table() {
   const bool runs = avx2_table() != nullptr && __builtin_cpu_supports("avx512f") &&
-                    __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+                    __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512dq") &&
+                    __builtin_cpu_supports("avx512vl");
   return runs ? &targets::avx512 : nullptr;
 }
 

@@ -43,7 +43,7 @@ struct AdamStep {
 
 template <class T>
 struct OnlineStep {
-  T* parameters;
+  T* parameters;            ///< what the steps move: usually those that the Work reads
   T* velocity;              ///< null: no momentum and no decay
   const Descent<T>* rules;  ///< two a layer: for its weights, then for its biases
   bool eager;               ///< errors go back through weights already updated for this row

@@ -67,16 +67,18 @@ Sample checked_sample(const RowSource& source, const Schema& schema, std::string
     return x >= 0 && x < static_cast<double>(classes) && x == static_cast<int>(x);
   };
   const auto a_weight = [&](auto x) { return x >= 0 && finite(x); };
-  const auto check = [&](std::size_t begin, std::size_t end, std::size_t /*worker*/) {
-    check_values(source.inputs, begin, end, finite, what, schema.inputs, "a finite number");
+  const auto check = [&](const Chunk& chunk) {
+    check_values(source.inputs, chunk.begin, chunk.end, finite, what, schema.inputs,
+                 "a finite number");
     if (classes > 0) {
-      check_values(source.targets, begin, end, a_class, what, schema.targets,
+      check_values(source.targets, chunk.begin, chunk.end, a_class, what, schema.targets,
                    fmt::format("a class number from 0 to {}", classes - 1));
     } else {
-      check_values(source.targets, begin, end, finite, what, schema.targets, "a finite number");
+      check_values(source.targets, chunk.begin, chunk.end, finite, what, schema.targets,
+                   "a finite number");
     }
     if (weighted) {
-      check_values(source.weights, begin, end, a_weight, what, {"row weight"},
+      check_values(source.weights, chunk.begin, chunk.end, a_weight, what, {"row weight"},
                    "a finite number of 0 or more");
     }
   };
@@ -93,15 +95,16 @@ Sample checked_sample(const RowSource& source, const Schema& schema, std::string
 double mean_weight(const Sample& sample, Workers& workers) {
   if (sample.source.weights.data == nullptr) return 1;
   const auto count = static_cast<double>(sample.rows.count());
-  std::vector<double> parts(workers.threads());
+  std::vector<double> parts(slots_of(workers));
   double mean = 0;
-  const auto sum = [&](std::size_t begin, std::size_t end, std::size_t worker) {
+  const auto sum = [&](const Chunk& chunk) {
     double part = 0;
-    sample.rows.for_each(begin, end, [&](std::size_t row) { part += sample.weight_of(row); });
-    parts[worker] = part;
+    sample.rows.for_each(chunk.begin, chunk.end,
+                         [&](std::size_t row) { part += sample.weight_of(row); });
+    parts[chunk.slot] = part;
   };
   reduce(workers, Chunks(sample.rows.span(), 256, 100), sum,
-         [&](std::size_t worker) { mean += parts[worker]; });
+         [&](std::size_t slot) { mean += parts[slot]; });
   return mean / count;
 }
 

@@ -55,19 +55,19 @@ std::vector<ColumnRange> column_ranges(const MatrixView& columns, const Sample& 
   for (std::size_t i = 0; i < columns.columns; ++i) origin.push_back(columns(first, i));
 
   Moments total(origin);
-  std::vector<Moments> parts(workers.threads(), total);
-  const auto sum = [&](std::size_t begin, std::size_t end, std::size_t worker) {
+  std::vector<Moments> parts(slots_of(workers), total);
+  const auto sum = [&](const Chunk& chunk) {
     Moments part(origin);
     with_precision(columns.precision, [&]<class T>(T) {
-      sample.rows.for_each(begin, end, [&](std::size_t row) {
+      sample.rows.for_each(chunk.begin, chunk.end, [&](std::size_t row) {
         part.add_row(static_cast<const T*>(columns.data) + row * columns.stride, origin.data(),
                      sample.weight_of(row));
       });
     });
-    parts[worker] = std::move(part);
+    parts[chunk.slot] = std::move(part);
   };
   reduce(workers, Chunks(sample.rows.span(), 64, 60 * columns.columns), sum,
-         [&](std::size_t worker) { total.add(parts[worker]); });
+         [&](std::size_t slot) { total.add(parts[slot]); });
 
   std::vector<ColumnRange> ranges;
   for (std::size_t i = 0; i < origin.size(); ++i) {

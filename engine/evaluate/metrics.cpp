@@ -46,16 +46,16 @@ class Predictions {
   /// to `merge`.
   template <class Part, class Add, class Merge>
   void tally(const Part& empty, const Add& add, const Merge& merge) const {
-    std::vector<Part> parts(workers_.threads());
-    const auto sum = [&](std::size_t begin, std::size_t end, std::size_t worker) {
+    std::vector<Part> parts(slots_of(workers_));
+    const auto sum = [&](const Chunk& chunk) {
       Part part = empty;
-      for_each(begin, end, worker,
+      for_each(chunk.begin, chunk.end, chunk.worker,
                [&](std::size_t row, std::span<const double> outputs) { add(part, row, outputs); });
-      parts[worker] = std::move(part);
+      parts[chunk.slot] = std::move(part);
     };
     const Chunks chunks(sample_.rows.span(), inference_->tile_rows(),
                         inference_->row_cost() + 200 * width_);
-    reduce(workers_, chunks, sum, [&](std::size_t worker) { merge(parts[worker]); });
+    reduce(workers_, chunks, sum, [&](std::size_t slot) { merge(parts[slot]); });
   }
 
  private:

@@ -53,10 +53,11 @@ class InferenceIn final : public Inference {
         // A tile costs the same up to a full vector of rows; a tiny network's row costs its call.
         most_alone_(row_cost() < 1000 ? 2 : std::min(kernels::few_rows, kernels_.row_multiple / 2)),
         workers_(threads),
+        few_(workers_.threads()),
         tiles_(workers_.threads()) {}
 
   void reserve() override {
-    few();
+    few(0);
     tile(0);
   }
 
@@ -64,10 +65,8 @@ class InferenceIn final : public Inference {
     if (inputs.columns != inputs_ || outputs.columns != outputs_ || outputs.rows != inputs.rows) {
       refuse(model_, inputs, outputs);
     }
-    if (inputs.rows > most_alone_) return predict_many(inputs, outputs);
-    kernels_.predict_few(few(), prepared_.inputs.reading(inputs), inputs.rows,
-                         prepared_.outputs.writing(outputs));
-    if (scores_) normalise_rows(outputs, inputs.rows);
+    if (inputs.rows > 1) return predict_many(inputs, outputs);
+    predict_few(0, inputs, outputs);
   }
 
   [[nodiscard]] std::size_t tile_rows() const override { return packed_.layout.tile_rows(); }
@@ -81,36 +80,64 @@ class InferenceIn final : public Inference {
   }
 
  private:
-  kernels::Work<T> work_in(std::optional<Workspace<T>>& space, Use use, std::size_t rows) {
-    if (!space) space.emplace(packed_.layout, kernels_, use, rows);
-    return space->work(packed_.parameters.data());
+  /// A workspace that is made on first use.
+  struct alignas(128) Scratch {
+    std::optional<Workspace<T>> space;
+    kernels::Work<T> work = {};
+  };
+
+  [[gnu::noinline]] void make(Scratch& scratch, Use use, std::size_t rows) {
+    scratch.work =
+        scratch.space.emplace(packed_.layout, kernels_, use, rows).work(packed_.parameters.data());
   }
-  kernels::Work<T> few() { return work_in(few_, Use::few, kernels::few_rows); }
-  kernels::Work<T> tile(std::size_t worker) {
-    return work_in(tiles_[worker], Use::predict, tile_rows());
+  const kernels::Work<T>& few(std::size_t worker) {
+    if (!few_[worker].space) make(few_[worker], Use::few, kernels::few_rows);
+    return few_[worker].work;
+  }
+  const kernels::Work<T>& tile(std::size_t worker) {
+    if (!tiles_[worker].space) make(tiles_[worker], Use::predict, tile_rows());
+    return tiles_[worker].work;
   }
 
+  void predict_few(std::size_t worker, const MatrixView& inputs, const MutableMatrixView& outputs) {
+    kernels_.predict_few(few(worker), prepared_.inputs.reading(inputs), inputs.rows,
+                         prepared_.outputs.writing(outputs));
+    if (scores_) normalise_rows(outputs, inputs.rows);
+  }
+
+  void predict_run(std::size_t worker, const MatrixView& inputs, const MutableMatrixView& outputs) {
+    const auto pick = [&](std::size_t first) {
+      return kernels::Pick{first, std::min(tile_rows(), inputs.rows - first), nullptr};
+    };
+    for (kernels::Pick now = pick(0); now.count > 0;) {
+      const kernels::Pick next = pick(now.first + now.count);
+      const MutableMatrixView part = outputs.slice(now.first, now.count);
+      if (now.count > most_alone_) {
+        predict_tile(worker, inputs, now, next, part);
+      } else {
+        predict_few(worker, inputs.slice(now.first, now.count), part);
+      }
+      now = next;
+    }
+  }
+
+  /// Where the rows are cut changes no bits.
   [[gnu::noinline]] void predict_many(const MatrixView& inputs, const MutableMatrixView& outputs) {
     const std::size_t rows = inputs.rows;
-    // Many parts for each thread even out their speeds. The cuts change no bits.
-    const std::size_t parts = std::clamp<std::size_t>(rows * row_cost() / min_work_of_a_thread, 1,
-                                                      64 * (workers_.threads() - 1) + 1);
-    const std::size_t grain =
-        rows < workers_.threads() * tile_rows() ? kernels_.row_multiple : tile_rows();
-    const std::size_t length =
-        divide_up(rows,
-                  grain * (grain == tile_rows() ? parts : std::min(parts, workers_.threads()))) *
-        grain;
-    workers_.for_each(divide_up(rows, length), [&](std::size_t part, std::size_t worker) {
-      const std::size_t end = std::min(rows, (part + 1) * length);
-      const auto pick = [&](std::size_t first) {
-        return kernels::Pick{first, std::min(tile_rows(), end - first), nullptr};
-      };
-      for (kernels::Pick now = pick(part * length); now.count > 0;) {
-        const kernels::Pick next = pick(now.first + now.count);
-        predict_tile(worker, inputs, now, next, outputs.slice(now.first, now.count));
-        now = next;
-      }
+    const std::size_t threads =
+        std::min(workers_.threads(), rows * row_cost() / min_work_of_a_thread);
+    if (threads < 2) return predict_run(0, inputs, outputs);
+
+    // One run for each thread or, with tiles enough, many to even out the threads' speeds.
+    std::size_t length = divide_up(rows, threads);
+    if (length > 8 * tile_rows()) {
+      length = std::max<std::size_t>(4, length / tile_rows() / 32) * tile_rows();
+    } else if (length > most_alone_) {
+      length = divide_up(length, kernels_.row_multiple) * kernels_.row_multiple;
+    }
+    workers_.for_each(divide_up(rows, length), [&](std::size_t run, std::size_t worker) {
+      const std::size_t count = std::min(length, rows - run * length);
+      predict_run(worker, inputs.slice(run * length, count), outputs.slice(run * length, count));
     });
   }
 
@@ -131,8 +158,8 @@ class InferenceIn final : public Inference {
   bool scores_;             ///< the outputs are not yet probabilities
   std::size_t most_alone_;  ///< rows that are faster with units in lanes
   Workers workers_;
-  std::optional<Workspace<T>> few_;
-  std::vector<std::optional<Workspace<T>>> tiles_;
+  std::vector<Scratch> few_;
+  std::vector<Scratch> tiles_;
 };
 
 }  // namespace

@@ -48,15 +48,16 @@ Layout<T>::Layout(const Shape& shape) {
 template <Real T>
 template <class Copy>
 void Layout<T>::for_each_line(const Copy& copy) const {
+  constexpr std::integral_constant<std::size_t, 1> adjacent;
   std::size_t flat = 0;
   for (const kernels::LayerPlan& layer : layers_) {
-    copy(flat, layer.biases, 1, layer.units);
+    copy(flat, layer.biases, adjacent, layer.units);
     flat += layer.units;
     for (std::size_t input = 0; input < layer.inputs; ++input, flat += layer.units) {
       if (layer.narrow) {
         copy(flat, layer.weights + input, layer.stride, layer.units);
       } else {
-        copy(flat, layer.weights + input * layer.stride, 1, layer.units);
+        copy(flat, layer.weights + input * layer.stride, adjacent, layer.units);
       }
     }
   }
@@ -65,24 +66,25 @@ void Layout<T>::for_each_line(const Copy& copy) const {
 template <Real T>
 void Layout<T>::pack(std::span<const T> flat, AlignedVector<T>& packed) const {
   packed.resize(size_);
-  for_each_line([&](std::size_t from, std::size_t to, std::size_t step, std::size_t count) {
+  for_each_line([&](std::size_t from, std::size_t to, auto step, std::size_t count) {
     for (std::size_t i = 0; i < count; ++i) packed[to + i * step] = flat[from + i];
   });
 }
 
 template <Real T>
 template <Real From>
-void Layout<T>::unpack(const From* packed, std::span<T> flat, From factor) const {
-  for_each_line([&](std::size_t to, std::size_t from, std::size_t step, std::size_t count) {
+void Layout<T>::unpack(const From* packed, std::span<T> flat, double factor) const {
+  for_each_line([&](std::size_t to, std::size_t from, auto step, std::size_t count) {
     for (std::size_t i = 0; i < count; ++i) {
-      flat[to + i] = static_cast<T>(packed[from + i * step] * factor);
+      flat[to + i] = static_cast<T>(packed[from + i * step] * static_cast<From>(factor));
     }
   });
 }
 
 template class Layout<float>;
 template class Layout<double>;
-template void Layout<float>::unpack(const float*, std::span<float>, float) const;
+template void Layout<float>::unpack(const float*, std::span<float>, double) const;
+template void Layout<double>::unpack(const float*, std::span<double>, double) const;
 template void Layout<float>::unpack(const double*, std::span<float>, double) const;
 template void Layout<double>::unpack(const double*, std::span<double>, double) const;
 

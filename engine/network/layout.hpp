@@ -44,7 +44,7 @@ class Layout {
   void pack(std::span<const T> flat, AlignedVector<T>& packed) const;
   /// Back to that order, times a factor.
   template <Real From>
-  void unpack(const From* packed, std::span<T> flat, From factor = 1) const;
+  void unpack(const From* packed, std::span<T> flat, double factor = 1) const;
 
  private:
   template <class Copy>

@@ -5,14 +5,16 @@
 #include <bit>
 #include <cstddef>
 #include <exception>
+#include <mutex>
+#include <vector>
 
 #include "engine/parallel/spin.hpp"
 #include "engine/parallel/workers.hpp"
 
 namespace vecprop {
 
-/// Less work than this, in multiply-adds, is over before a sleeping thread has woken.
-inline constexpr std::size_t min_work_of_a_thread = 3'000'000;
+/// Less work than this, in multiply-adds, takes about as long as handing it to another thread.
+inline constexpr std::size_t min_work_of_a_thread = 700'000;
 
 /// A span of rows cut into near-equal chunks. The problem's shape alone fixes the cuts, and with
 /// them the order of every sum.
@@ -48,29 +50,58 @@ class Chunks {
   bool shared_;
 };
 
-/// Every total over rows passes here. `sum(begin, end, worker)` works out one chunk in the worker's
-/// own memory; `merge(worker)` then adds that to the total, alone and in the order of the chunks.
-/// Of several exceptions, the caller gets that of the first chunk.
+struct Chunk {
+  std::size_t begin;
+  std::size_t end;
+  std::size_t worker;  ///< selects scratch memory
+  std::size_t slot;    ///< selects where its sums wait to be merged
+};
+
+/// With more slots than threads, a quick thread need not wait for a slow one.
+[[nodiscard]] inline std::size_t slots_of(const Workers& workers) {
+  return 3 * workers.threads() - 2;
+}
+
+/// Every total over rows passes here. `sum(chunk)` works out one chunk; `merge(slot)` then adds it
+/// to the total, alone and in the order of the chunks. Of several exceptions, the caller gets that
+/// of the first chunk.
 template <class Sum, class Merge>
 void reduce(Workers& workers, const Chunks& chunks, const Sum& sum, const Merge& merge) {
+  struct Slot {
+    bool full = false;
+    std::exception_ptr failure;
+  };
+  std::vector<Slot> slots(slots_of(workers));
+  std::mutex merging;
   std::atomic<std::size_t> next = 0;
   std::atomic<std::size_t> merged = 0;
   std::exception_ptr failure;
+  const auto attempt = [&](const auto& work) -> std::exception_ptr {
+    try {
+      work();
+      return nullptr;
+    } catch (...) {
+      next = chunks.count();
+      return std::current_exception();
+    }
+  };
+
   const std::size_t threads = chunks.worth_threads() ? workers.threads() : 1;
   workers.run(std::clamp<std::size_t>(chunks.count(), 1, threads), [&](std::size_t worker) {
-    for (std::size_t chunk = next++; chunk < chunks.count(); chunk = next++) {
+    for (std::size_t index = next++; index < chunks.count(); index = next++) {
       // Earlier chunks were claimed by running threads, so this wait ends.
-      const auto await_turn = [&] { spin_until([&] { return merged.load() == chunk; }); };
-      try {
-        sum(chunks.begin(chunk), chunks.begin(chunk + 1), worker);
-        await_turn();
-        merge(worker);
-      } catch (...) {
-        await_turn();
-        if (!failure) failure = std::current_exception();
-        next = chunks.count();
+      spin_until([&] { return index < merged + slots.size(); });
+      const Chunk chunk{chunks.begin(index), chunks.begin(index + 1), worker, index % slots.size()};
+      const std::exception_ptr thrown = attempt([&] { sum(chunk); });
+
+      const std::lock_guard lock(merging);
+      slots[chunk.slot] = {true, thrown};
+      for (std::size_t slot = merged % slots.size(); slots[slot].full;
+           slot = ++merged % slots.size()) {
+        slots[slot].full = false;
+        if (!failure) failure = slots[slot].failure;
+        if (!failure) failure = attempt([&] { merge(slot); });
       }
-      merged = chunk + 1;
     }
   });
   if (failure) std::rethrow_exception(failure);

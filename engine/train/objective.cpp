@@ -26,8 +26,9 @@ double FlatObjective<T>::gradient(std::span<const T> parameters, std::span<T> gr
   check_size(parameters.size());
   check_size(gradient.size());
   layout_.pack(parameters, packed_);
-  const double sum = sweep_.gradient(problem_.examples(), problem_.rows(), packed_.data(), sums_);
-  layout_.unpack(sums_.data(), gradient, problem_.factor());
+  const auto [sum, sums] = sweep_.gradient(problem_.examples(), problem_.rows(), packed_.data());
+  std::visit([&](const auto* values) { layout_.unpack(values, gradient, problem_.factor()); },
+             sums);
   return problem_.factor() * sum;
 }
 

@@ -36,7 +36,6 @@ class FlatObjective {
   Layout<T> layout_;
   Sweep<T> sweep_;
   AlignedVector<T> packed_;
-  AlignedVector<double> sums_;
 };
 
 }  // namespace vecprop

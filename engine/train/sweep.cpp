@@ -14,43 +14,46 @@ Sweep<T>::Sweep(const Layout<T>& layout, const kernels::Kernels<T>& kernels, Wor
       kernels_(kernels),
       workers_(workers),
       flush_subnormals_(flush_subnormals),
-      parts_(workers.threads()) {}
+      scratch_(workers.threads()),
+      parts_(slots_of(workers)) {}
 
 template <Real T>
-double Sweep<T>::run(const kernels::Examples& examples, const RowSet& rows, const T* parameters,
-                     double* gradient) {
+typename Sweep<T>::Sums Sweep<T>::run(const kernels::Examples& examples, const RowSet& rows,
+                                      const T* parameters, Goal goal) {
   const std::size_t tile_rows = layout_.tile_rows();
-  const auto sum = [&](std::size_t begin, std::size_t end, std::size_t worker) {
-    if (!parts_[worker]) {
-      parts_[worker].emplace(
-          Part{{layout_, kernels_, Use::gradient, tile_rows}, RowCursor(tile_rows)});
-    }
-    Part& part = *parts_[worker];
-    if (gradient != nullptr) part.gradient.resize(layout_.size());
+  const auto sum = [&](const Chunk& chunk) {
+    std::optional<Scratch>& scratch = scratch_[chunk.worker];
+    if (!scratch)
+      scratch = Scratch{{layout_, kernels_, Use::gradient, tile_rows}, RowCursor(tile_rows)};
+    Part& part = parts_[chunk.slot];
+    if (goal != Goal::loss) part.gradient.resize(layout_.size());
     part.loss = 0;
-    part.goal = gradient != nullptr ? Goal::set_gradient : Goal::loss;
+    part.has_gradient = false;
     const FlushSubnormals flush(flush_subnormals_);
-    const kernels::Work<T> work = part.space.work(parameters);
-    RowCursor& cursor = part.cursor;
-    for (cursor.start(rows, begin, end); cursor.current().count > 0; cursor.advance()) {
-      part.loss += kernels_.propagate(work, examples, cursor.current(), cursor.next(), part.goal,
-                                      part.gradient.data());
-      if (gradient != nullptr) part.goal = Goal::add_gradient;
+    const kernels::Work<T> work = scratch->space.work(parameters);
+    RowCursor& cursor = scratch->cursor;
+    for (cursor.start(rows, chunk.begin, chunk.end); cursor.current().count > 0; cursor.advance()) {
+      part.loss +=
+          kernels_.propagate(work, examples, cursor.current(), cursor.next(),
+                             part.has_gradient ? Goal::add_gradient : goal, part.gradient.data());
+      part.has_gradient = goal != Goal::loss;
     }
   };
 
-  double loss = 0;
-  const auto merge = [&](std::size_t worker) {
-    const Part& part = *parts_[worker];
-    loss += part.loss;
-    if (part.goal == Goal::add_gradient) {
-      kernels_.add_wide(layout_.size(), part.gradient.data(), gradient);
-    }
-  };
   // The same chunks with and without a gradient, so that both give the same loss.
-  const std::size_t cost = 2 * layout_.row_cost() * rows.count() / rows.span();
-  reduce(workers_, Chunks(rows.span(), tile_rows, cost), sum, merge);
-  return loss;
+  const Chunks chunks(rows.span(), tile_rows, 2 * layout_.row_cost() * rows.count() / rows.span());
+  if (chunks.count() == 1) {
+    sum({0, rows.span(), 0, 0});
+    return {parts_[0].loss, parts_[0].gradient.data()};
+  }
+  double loss = 0;
+  if (goal != Goal::loss) total_.assign(layout_.size(), 0);
+  reduce(workers_, chunks, sum, [&](std::size_t slot) {
+    const Part& part = parts_[slot];
+    loss += part.loss;
+    if (part.has_gradient) kernels_.add_wide(layout_.size(), part.gradient.data(), total_.data());
+  });
+  return {loss, total_.data()};
 }
 
 template class Sweep<float>;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <variant>
 #include <vector>
 
 #include "engine/data/row_set.hpp"
@@ -19,34 +20,43 @@ class Sweep {
   Sweep(const Layout<T>& layout, const kernels::Kernels<T>& kernels, Workers& workers,
         bool flush_subnormals);
 
+  struct Sums {
+    double loss;
+    /// In f64 if it took more than one chunk. Valid until the sweep's next call.
+    std::variant<const float*, const double*> gradient;
+  };
+
   [[nodiscard]] double loss(const kernels::Examples& examples, const RowSet& rows,
                             const T* parameters) {
-    return run(examples, rows, parameters, nullptr);
+    return run(examples, rows, parameters, kernels::Goal::loss).loss;
   }
-  double gradient(const kernels::Examples& examples, const RowSet& rows, const T* parameters,
-                  AlignedVector<double>& gradient) {
-    gradient.assign(layout_.size(), 0);
-    return run(examples, rows, parameters, gradient.data());
+  [[nodiscard]] Sums gradient(const kernels::Examples& examples, const RowSet& rows,
+                              const T* parameters) {
+    return run(examples, rows, parameters, kernels::Goal::set_gradient);
   }
 
  private:
-  /// One thread's memory.
-  struct alignas(128) Part {
+  struct alignas(128) Scratch {
     Workspace<T> space;
     RowCursor cursor;
-    AlignedVector<T> gradient = {};
+  };
+  /// The sums over one chunk.
+  struct alignas(128) Part {
+    AlignedVector<T> gradient;
     double loss = 0;
-    kernels::Goal goal = kernels::Goal::loss;
+    bool has_gradient = false;
   };
 
-  double run(const kernels::Examples& examples, const RowSet& rows, const T* parameters,
-             double* gradient);
+  Sums run(const kernels::Examples& examples, const RowSet& rows, const T* parameters,
+           kernels::Goal goal);
 
   const Layout<T>& layout_;
   const kernels::Kernels<T>& kernels_;
   Workers& workers_;
   bool flush_subnormals_;
-  std::vector<std::optional<Part>> parts_;
+  std::vector<std::optional<Scratch>> scratch_;
+  std::vector<Part> parts_;
+  AlignedVector<double> total_;
 };
 
 }  // namespace vecprop

@@ -53,8 +53,8 @@ class Online {
 
   VECPROP_INLINE void sum(const LayerPlan& layer) const {
     if (!layer.narrow) return row_sums<B>(work_, layer, 1);
-    dots<B>(step_.parameters + layer.weights, matrix_of(layer), space_ + layer.in,
-            step_.parameters + layer.biases, space_ + layer.out);
+    dots<B>(work_.parameters + layer.weights, matrix_of(layer), space_ + layer.in,
+            work_.parameters + layer.biases, space_ + layer.out);
   }
 
   [[nodiscard]] VECPROP_INLINE B judge(size_t row) const {
@@ -90,7 +90,7 @@ class Online {
   }
 
   VECPROP_INLINE void send_back(const LayerPlan& layer, const LayerPlan& before) const {
-    const T* weights = step_.parameters + layer.weights;
+    const T* weights = work_.parameters + layer.weights;
     const T* kept = space_ + before.slopes;
     T* deltas = space_ + before.deltas;
     if (layer.narrow) {

@@ -95,6 +95,7 @@ struct Transposer {
     return __builtin_convertvector(wider, Vector<To, lanes>);
   }
 
+  /// Moves Width columns from `column` on; over half of them must exist.
   template <size_t Width, size_t Piece, class Row>
   VECPROP_INLINE static void move(const Columns& from, size_t column, const Row& row, T* lines,
                                   size_t stride) {
@@ -103,24 +104,28 @@ struct Transposer {
                       VECPROP_INLINED { vectors[i] = collect<Width, Piece, i, 0, lanes>(row); });
     rows_to_columns<group>(vectors);
     unroll<Width>([&](auto i) VECPROP_INLINED {
+      if (2 * i > Width && column + i >= from.count) return;
+      if (i > 0) lines = opaque(lines + stride);
       write(lines, convert<T>(vectors[i], from, column + i, scale));
-      if (i + 1 < Width) lines = opaque(lines + stride);
     });
   }
 
   template <size_t Width, size_t Piece, class Row>
   VECPROP_INLINE static void move(const OutputColumns& to, size_t column, const Row& row,
                                   const T* lines, size_t stride) {
-    Raw vectors[Width];
+    Raw vectors[Width] = {};
     unroll<Width>([&](auto i) VECPROP_INLINED {
+      if (2 * i > Width && column + i >= to.count) return;
+      if (i > 0) lines = opaque(lines + stride);
       vectors[i] = convert<S>(read<Vector<T, lanes>>(lines), to, column + i, unscale);
-      if (i + 1 < Width) lines = opaque(lines + stride);
     });
     columns_to_rows<group>(vectors);
+    // In the order of the rows, so that each covers what the one before wrote past its end.
     unroll<Width * lanes / Piece>([&](auto i) VECPROP_INLINED {
-      constexpr size_t index = i * Piece / lanes;
-      constexpr size_t first = i * Piece % lanes;
-      write(row(row_at<Width>(index, first)), lanes_from<first, Piece>(vectors[index]));
+      constexpr size_t first_row = i * Piece / Width;
+      constexpr size_t within = first_row % group * Width;
+      constexpr size_t first = first_row / group * group + within % group;
+      write(row(first_row), lanes_from<first, Piece>(vectors[within / group]));
     });
   }
 };
@@ -138,20 +143,31 @@ template <class B, class Void, class S, class Line>
                                      size_t done, Line* lines, size_t stride) {
   using Turn = Transposer<B, std::remove_const_t<S>>;
   const BasicColumns<Void> columns = given;
+  constexpr size_t widest = least(Turn::group, 8);
   const size_t end = round_up(rows.count, std::is_const_v<Void> ? row_multiple<B> : Turn::lanes);
   for (; done < end; done += Turn::lanes) {
     S* starts[Turn::lanes];
-    if (rows.indices != nullptr && done + Turn::lanes <= rows.count) {
-      unroll<Turn::lanes>([&, indices = rows.indices + done](auto i)
-                              VECPROP_INLINED { starts[i] = data + indices[i] * columns.stride; });
-    } else {
+    const auto find_starts = [&](const auto& row) VECPROP_INLINED {
+      unroll<Turn::lanes>(
+          [&](auto i) VECPROP_INLINED { starts[i] = data + row(done + i) * columns.stride; });
+    };
+    size_t reach = columns.count;
+    if (done + Turn::lanes > rows.count) {
       for (size_t i = 0; i < Turn::lanes; ++i) {
         starts[i] = data + row_of(rows, least(done + i, rows.count - 1)) * columns.stride;
       }
+    } else if (const size_t* indices = rows.indices; indices != nullptr) {
+      find_starts([&](size_t i) VECPROP_INLINED { return indices[i]; });
+    } else {
+      find_starts([first = rows.first](size_t i) VECPROP_INLINED { return first + i; });
+      // A short row moves in one piece that reaches into the next row, as long as there is one.
+      if (reach < widest && columns.stride == reach && done + Turn::lanes < rows.count) {
+        reach = reach > 4 ? 8 : reach == 3 ? 4 : reach;
+      }
     }
     size_t column = 0;
-    for_each_width<least(Turn::group, 8)>([&](auto width) VECPROP_INLINED {
-      for (; column + width <= columns.count; column += width) {
+    for_each_width<widest>([&](auto width) VECPROP_INLINED {
+      for (; column + width <= reach; column += width) {
         // Long rows have left the nearest caches again by now, and so have the tile's lines.
         if (width > 2 && column + 64 < columns.count) {
           unroll<width>([&](auto i) VECPROP_INLINED {
