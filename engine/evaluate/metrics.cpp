@@ -65,21 +65,24 @@ class Predictions {
   std::size_t width_;
 };
 
-std::vector<RegressionMetrics> regression(const Predictions& predictions, const Sample& sample) {
+std::vector<RegressionMetrics> regression(const Predictions& predictions, const Sample& sample,
+                                          const std::vector<double>& spreads) {
   const MatrixView& truths = sample.source.targets;
   using Tallies = std::vector<RegressionTally>;
   Tallies empty;
   const std::size_t first = sample.rows.front();
   predictions.for_each(first, first + 1, 0, [&](std::size_t row, std::span<const double> outputs) {
-    for (std::size_t i = 0; i < outputs.size(); ++i) empty.emplace_back(truths(row, i), outputs[i]);
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      empty.emplace_back(truths(row, i), outputs[i], spreads.empty() ? 1 : spreads[i]);
+    }
   });
 
   Tallies totals = empty;
   const auto add = [&](Tallies& part, std::size_t row, std::span<const double> outputs) {
     for (std::size_t i = 0; i < outputs.size(); ++i) {
       if (!std::isfinite(outputs[i])) {
-        throw DataError(fmt::format("row {} gives the prediction {}: its inputs are too large",
-                                    row + 1, outputs[i]));
+        throw DataError(
+            fmt::format("row {} has no finite prediction: its inputs are too large", row + 1));
       }
       part[i].add(truths(row, i), outputs[i], sample.weight_of(row));
     }
@@ -128,7 +131,7 @@ Metrics evaluate(const Model& model, const Sample& sample, const kernels::Table&
   if (model.schema().task() == Task::classify) {
     metrics.classification = classification(predictions, sample, model.outputs());
   } else {
-    metrics.by_output = regression(predictions, sample);
+    metrics.by_output = regression(predictions, sample, model.parts().output_scaling.spread);
     metrics.regression = pooled(metrics.by_output);
   }
   return metrics;

@@ -20,9 +20,14 @@ std::optional<double> mean_of(const std::vector<RegressionMetrics>& outputs,
 
 }  // namespace
 
+RegressionTally::RegressionTally(double truth, double prediction, double spread)
+    : truth_{truth},
+      prediction_{prediction},
+      per_unit_(spread == 0 ? 1 : std::ldexp(1.0, -std::ilogb(spread))) {}
+
 void RegressionTally::add(double truth, double prediction, double weight) {
-  const double y = truth - truth_.origin;
-  const double p = prediction - prediction_.origin;
+  const double y = (truth - truth_.origin) * per_unit_;
+  const double p = (prediction - prediction_.origin) * per_unit_;
   const double error = std::abs(prediction - truth);
   truth_.sum += weight * y;
   truth_.squares += weight * y * y;
@@ -30,7 +35,7 @@ void RegressionTally::add(double truth, double prediction, double weight) {
   prediction_.squares += weight * p * p;
   products_ += weight * y * p;
   weight_ += weight;
-  squared_errors_ += weight * error * error;
+  squared_errors_ += weight * (error * per_unit_) * (error * per_unit_);
   errors_ += weight * error;
   relative_errors_ += truth == 0 ? 0 : weight * error / std::abs(truth);
   max_error_ = std::max(max_error_, error);
@@ -56,7 +61,7 @@ RegressionMetrics RegressionTally::metrics() const {
     return side.squares - side.sum / weight_ * side.sum;
   };
   RegressionMetrics found;
-  found.rmse = std::sqrt(squared_errors_ / weight_);
+  found.rmse = std::sqrt(squared_errors_ / weight_) / per_unit_;
   found.mae = errors_ / weight_;
   found.max_error = max_error_;
   if (!zero_truth_) found.mape = 100 * relative_errors_ / weight_;
@@ -74,11 +79,11 @@ RegressionMetrics pooled(const std::vector<RegressionMetrics>& outputs) {
   const auto count = static_cast<double>(outputs.size());
   RegressionMetrics all;
   for (const RegressionMetrics& output : outputs) {
-    all.rmse += output.rmse * output.rmse / count;
+    all.rmse = std::hypot(all.rmse, output.rmse);
     all.mae += output.mae / count;
     all.max_error = std::max(all.max_error, output.max_error);
   }
-  all.rmse = std::sqrt(all.rmse);
+  all.rmse /= std::sqrt(count);
   if (std::ranges::all_of(outputs, [](const auto& output) { return output.mape.has_value(); })) {
     all.mape = mean_of(outputs, &RegressionMetrics::mape);
   }

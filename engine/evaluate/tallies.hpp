@@ -13,7 +13,8 @@ namespace vecprop {
 class RegressionTally {
  public:
   /// Sums are taken about one typical pair, so that a large offset does not swallow the variance.
-  RegressionTally(double truth, double prediction) : truth_{truth}, prediction_{prediction} {}
+  /// Squares are taken in a unit near `spread`, so that they stay within f64.
+  RegressionTally(double truth, double prediction, double spread);
 
   void add(double truth, double prediction, double weight);
   void add(const RegressionTally& part);
@@ -28,6 +29,7 @@ class RegressionTally {
 
   Side truth_;
   Side prediction_;
+  double per_unit_;  ///< a power of two, so it adds no rounding
   double products_ = 0;
   double weight_ = 0;
   double squared_errors_ = 0;

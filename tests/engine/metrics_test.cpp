@@ -71,6 +71,21 @@ TEST_P(Evaluate, KeepsItsPrecisionFarFromZero) {
   EXPECT_NEAR(metrics_of(rows, execution()).regression.value().r2.value(), 0.972618, 1e-6);
 }
 
+TEST_P(Evaluate, HoldsForTargetsWhoseSquaresLeaveF64) {
+  for (const double unit : {1e-200, 1e200}) {
+    ModelParts parts = identity_model(2, Activation::linear, Precision::f64).parts();
+    parts.output_scaling = {{0, 0}, {unit, unit}};
+    Rows rows{{2}, {2}};
+    for (std::size_t row = 0; row < truth.rows(); ++row) {
+      rows.inputs.values.insert(rows.inputs.values.end(), 2, guesses(row, 0));
+      rows.targets.values.insert(rows.targets.values.end(), 2, truth(row, 0) * unit);
+    }
+    const Metrics metrics = evaluate(Model(parts), rows.source(), execution());
+    EXPECT_NEAR(metrics.regression.value().rmse / unit, 0.570964, 1e-6);
+    EXPECT_NEAR(metrics.regression.value().r2.value(), 0.972618, 1e-6);
+  }
+}
+
 TEST_P(Evaluate, PoolsErrorsOverOutputs) {
   const Metrics metrics = metrics_of({{2, {1, 7, 3, 9}}, {2, {1, 5, 3, 5}}}, execution());
   ASSERT_EQ(metrics.by_output.size(), 2U);
