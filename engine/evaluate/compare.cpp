@@ -1,5 +1,7 @@
 #include "engine/evaluate/compare.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -7,6 +9,8 @@
 #include "engine/evaluate/rounding.hpp"
 #include "engine/model/inference.hpp"
 #include "engine/train/objective.hpp"
+#include "vecprop/error.hpp"
+#include "vecprop/names.hpp"
 
 namespace vecprop {
 namespace {
@@ -43,6 +47,12 @@ struct Side {
         ->predict(rows.inputs, {outputs.data(), rows.rows(), model.outputs()});
   }
 
+  /// Past the largest number, back ends differ through no fault of theirs.
+  [[nodiscard]] bool overflows() const {
+    const auto fits = [](double value) { return std::abs(value) <= std::numeric_limits<T>::max(); };
+    return !fits(loss / objective.problem().factor()) || !std::ranges::all_of(gradient, fits);
+  }
+
   FlatObjective<T> objective;
   std::vector<T> outputs;
   std::vector<T> gradient;
@@ -55,6 +65,11 @@ Comparison compare(const Model& model, const RowSource& rows, Loss loss,
                    const kernels::Table& table, std::size_t threads) {
   return with_precision(model.network().precision(), [&]<class T>(T) {
     const Side<T> reference(model, rows, loss, kernels::scalar_table(), threads);
+    if (reference.overflows()) {
+      throw DataError(fmt::format(
+          "the loss or its gradient on these rows is too large for {}; look for an outlier",
+          name_of(precision_of<T>)));
+    }
     const Side<T> found(model, rows, loss, table, threads);
     const Problem& problem = reference.objective.problem();
     const RoundingBounds bounds = rounding_bounds(model.network(), problem);

@@ -35,6 +35,17 @@ TEST_P(Compare, FindsAgreementForEveryActivationAndLoss) {
   EXPECT_EQ(largest == 0, GetParam() == Backend::scalar);
 }
 
+TEST_P(Compare, BlamesTheRowsForAnOverflow) {
+  const Model model = identity_model(2, linear);
+  Rows rows = smooth_rows(10, 2, 2);
+  for (const double outlier : {1e25, 1e300}) {
+    rows.inputs(3, 0) = outlier;
+    EXPECT_TRUE(
+        refused<DataError>([&] { return compare(model, rows.source(), Loss::mse, execution()); },
+                           {"too large", "f32"}));
+  }
+}
+
 Comparison compare_with(const kernels::Kernels<float>& f32) {
   const Model model = random_model({3, {{7, tanh}, {2, linear}}}, Precision::f32);
   return compare(model, smooth_rows(40, 3, 2).source(), Loss::mse,
