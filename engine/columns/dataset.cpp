@@ -144,6 +144,13 @@ Dataset Dataset::for_training(const Table& table, const ColumnOptions& options) 
     state.warnings.push_back(table.source() +
                              " repeats a column name, so the model will find columns by position");
   }
+  if (const std::size_t classes = state.schema.classes.size();
+      classes > 20 && 2 * classes > table.rows()) {
+    state.warnings.push_back(
+        fmt::format("the target has {} classes in {} rows, so it looks like names or amounts; "
+                    "check --target and --task",
+                    classes, table.rows()));
+  }
   if (options.inputs.empty()) warn_of_ids(table, roles.inputs, state.warnings);
   return Dataset(std::move(state));
 }

@@ -114,6 +114,13 @@ TEST(Columns, AnIdAmongTheInputsDrawsAWarning) {
   EXPECT_THAT(training(counted, {.inputs = {"n,a"}}).warnings(), IsEmpty());
 }
 
+TEST(Task, AClassForNearlyEveryRowDrawsAWarning) {
+  std::string rows;
+  for (int row = 0; row < 30; ++row) rows += "1,name" + std::to_string(row) + "\n";
+  EXPECT_THAT(training("a,y\n" + rows).warnings(), ElementsAre(HasSubstr("30 classes in 30 rows")));
+  EXPECT_THAT(training("a,y\n" + rows + rows).warnings(), IsEmpty());
+}
+
 TEST(Task, TextAndTwoValuesAreClassesSpeltAsGiven) {
   for (const Names& labels : {Names{"0", "1"}, Names{"-1", "+1"}, Names{"0.10", "0.90"},
                               Names{"1", "cat", "dog"}, Names{"否", "是"}}) {
