@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <map>
 
 #include "engine/options/text.hpp"
 #include "vecprop/error.hpp"
@@ -15,10 +15,19 @@ namespace {
 struct Vocabulary {
   std::string_view kind;
   std::vector<std::string_view> words;
+  /// What MATLAB and scikit-learn call some of the words.
+  std::map<std::string_view, std::string_view> synonyms = {};
 };
 
 Vocabulary vocabulary(Activation /*kind*/) {
-  return {"activation", {"linear", "sigmoid", "tanh", "relu", "silu", "softmax"}};
+  return {"activation",
+          {"linear", "sigmoid", "tanh", "relu", "silu", "softmax"},
+          {{"purelin", "linear"},
+           {"identity", "linear"},
+           {"logsig", "sigmoid"},
+           {"logistic", "sigmoid"},
+           {"tansig", "tanh"},
+           {"poslin", "relu"}}};
 }
 Vocabulary vocabulary(Loss /*kind*/) {
   return {"loss", {"mse", "half-sse", "mae", "huber", "cross-entropy"}};
@@ -46,8 +55,10 @@ std::string_view name_of(Enum value) {
 
 template <class Enum>
 Enum parse_name(std::string_view word) {
-  const auto [kind, words] = vocabulary(Enum{});
-  const auto found = std::ranges::find(words, normal_word(word));
+  const auto [kind, words, synonyms] = vocabulary(Enum{});
+  std::string normal = normal_word(word);
+  if (synonyms.contains(normal)) normal = synonyms.at(normal);
+  const auto found = std::ranges::find(words, normal);
   if (found == words.end()) {
     throw UsageError(
         fmt::format("unknown {} '{}'; choose one of {}", kind, word, fmt::join(words, ", ")));

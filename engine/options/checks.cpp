@@ -60,6 +60,12 @@ void check_network(const TrainOptions& options) {
     check_loss(*options.loss, *options.output_activation);
   }
   if (!options.hidden) return;
+  if (*options.hidden == std::vector<std::size_t>{0}) {
+    throw UsageError("--hidden: a layer has at least 1 unit; for no hidden layer, give none");
+  }
+  if (options.hidden->empty() && !options.activation.empty()) {
+    throw UsageError("--activation has no effect without a hidden layer; see --output-activation");
+  }
   Shape shape{1, {}};
   for (const std::size_t units : *options.hidden) shape.layers.push_back({units});
   shape.layers.push_back({1});

@@ -49,6 +49,10 @@ TEST_F(Program, BadUsageExitsWithTwo) {
   fails(2, train + "--activation cubic", "sigmoid");
   fails(2, train + "--backend gpu", "scalar");
   fails(2, train + "--validation 1.5", "--validation");
+  fails(2, train + "--test 20%", "0.2");
+  fails(2, train + "--validation none --patience 3", "needs validation rows");
+  fails(2, train + "--hidden 0", "give none");
+  fails(2, train + "--hidden none --activation tanh", "--output-activation");
   fails(2, train + "--trainer adam --eager-updates", "--eager-updates");
   fails(2, train + "--target z", "x1, x2, y");
   fails(2, train + "-o ''", "empty");

@@ -152,6 +152,8 @@ TEST(Options, WithIllegalValuesAreRefusedByName) {
 
 TEST(Names, IgnoreCaseAndListTheLegalWords) {
   EXPECT_EQ(parse_name<Activation>("ReLU"), Activation::relu);
+  EXPECT_EQ(parse_name<Activation>("tansig"), Activation::tanh);
+  EXPECT_EQ(parse_name<Activation>("logistic"), Activation::sigmoid);
   EXPECT_EQ(name_of(Loss::half_sse), "half-sse");
   EXPECT_EQ(names_of<Precision>(), "f32|f64");
   EXPECT_EQ(describe({2, {{9, Activation::sigmoid}, {1, Activation::linear}}}), "2-9-1");

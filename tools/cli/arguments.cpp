@@ -96,6 +96,8 @@ void add_training_option(Command& command, Arguments& to, const OptionInfo& info
     std::string& file = info.name == "test" ? to.test_file : to.validation_file;
     command.option(name, "FRACTION|FILE", info.help, [set, &file](const std::string& text) {
       if (parse_number<double>(text)) return set(text);
+      if (text == "none") return set("0");
+      if (text.ends_with('%')) throw UsageError("give a fraction, such as 0.2 for 20%");
       file = text;
     });
   } else {
