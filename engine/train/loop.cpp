@@ -154,9 +154,10 @@ class Loop {
       first_sum_ = sum_over(training_, first);
     }
     if (!std::isfinite(*first_sum_)) {
-      throw DataError(fmt::format(
-          "the loss is {} before any training: the values are too large for {}; scale them",
-          *first_sum_, name_of(precision_of<T>)));
+      throw DataError(
+          fmt::format("the loss is too large for {} before any training; scale the values, or take "
+                      "smaller first weights",
+                      name_of(precision_of<T>)));
     }
     if (sum <= divergent_growth * *first_sum_) return;
     throw DivergenceError(fmt::format(

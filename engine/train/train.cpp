@@ -9,8 +9,11 @@
 #include "engine/model/prepared.hpp"
 #include "engine/options/checks.hpp"
 #include "engine/train/defaults.hpp"
+#include "engine/train/doubts.hpp"
 #include "engine/train/loop.hpp"
+#include "engine/train/sweep.hpp"
 #include "vecprop/error.hpp"
+#include "vecprop/names.hpp"
 
 namespace vecprop {
 namespace {
@@ -56,12 +59,13 @@ Splits split(const TrainData& data, const Schema& schema, TrainOptions& options,
                             Random(options.seed, Stream::split, index));
     if (part.rows.count() > 0) return part;
     throw DataError(
-        fmt::format("{} rows are too few to spare {} rows; give --{} 0", rows, name, name));
+        fmt::format("too few rows ({0}) to spare any as {1} rows; give --{1} 0", rows, name));
   };
   splits.test = take(data.test, options.test, "test", 0);
   if (!data.validation && !options.validation) {
     const bool spare = splits.train.rows.count() > schema.classes.size();
-    options.validation = spare ? default_validation(options, schema.task(), splits.train.rows.count()) : 0;
+    options.validation =
+        spare ? default_validation(options, schema.task(), splits.train.rows.count()) : 0;
   }
   splits.validation = take(data.validation, options.validation, "validation", 1);
   return splits;
@@ -111,6 +115,25 @@ Model starting_model(const TrainData& data, const Schema& schema, const Sample& 
   return Model(std::move(parts));
 }
 
+std::optional<Metrics> held_metrics(const Model& model, const std::optional<Sample>& sample,
+                                    std::string_view name, const kernels::Table& table,
+                                    Workers& workers) {
+  try {
+    return sample ? std::optional(evaluate(model, *sample, table, workers)) : std::nullopt;
+  } catch (const DataError& error) {
+    throw DataError(fmt::format("{} data: {}", name, error.what()));
+  }
+}
+
+double loss_on(const Problem& problem, const Model& model, const kernels::Table& table,
+               Workers& workers) {
+  return with_precision(model.network().precision(), [&]<class T>(T) {
+    const auto& [layout, parameters] = std::get<Packed<T>>(model.prepared().packed);
+    Sweep<T> sweep(layout, kernels_in<T>(table), workers, true);
+    return problem.factor() * sweep.loss(problem.examples(), problem.rows(), parameters.data());
+  });
+}
+
 }  // namespace
 
 TrainResult train(const TrainData& data, const TrainOptions& given, Execution execution,
@@ -129,14 +152,26 @@ TrainResult train(const TrainData& data, const TrainOptions& given, Execution ex
   const Problem training(start, splits.train, loss, workers);
   std::optional<Problem> validation;
   if (splits.validation) validation.emplace(start, *splits.validation, loss, workers);
+
+  // A held-out row that overflows would otherwise show only after the run, and cost its model.
+  held_metrics(start, splits.test, "test", table, workers);
+  if (validation && !std::isfinite(loss_on(*validation, start, table, workers))) {
+    held_metrics(start, splits.validation, "validation", table, workers);
+    throw DataError(
+        fmt::format("validation data: the loss is too large for {} before any training; "
+                    "look for an outlier, or scale the values",
+                    name_of(start.network().precision())));
+  }
+
   Outcome outcome = run_loop(start.network(), training, validation ? &*validation : nullptr,
                              options, table, workers, callback);
 
   const Model model({std::move(outcome.network), schema, start.parts().input_scaling,
                      start.parts().output_scaling, settings_of(options)});
-  const auto metrics_of = [&](const std::optional<Sample>& sample) {
-    return sample ? std::optional(evaluate(model, *sample, table, workers)) : std::nullopt;
-  };
+  std::vector<std::string> warnings;
+  doubt_reach(model, splits.train, workers, warnings);
+  if (data.from)
+    doubt_progress(loss_on(training, start, table, workers), outcome.loss, options, warnings);
   return {.model = model,
           .options = options,
           .backend = resolve_backend(execution.backend),
@@ -147,8 +182,9 @@ TrainResult train(const TrainData& data, const TrainOptions& given, Execution ex
           .seconds = outcome.seconds,
           .history = std::move(outcome.history),
           .train = evaluate(model, splits.train, table, workers),
-          .validation = metrics_of(splits.validation),
-          .test = metrics_of(splits.test)};
+          .validation = held_metrics(model, splits.validation, "validation", table, workers),
+          .test = held_metrics(model, splits.test, "test", table, workers),
+          .warnings = std::move(warnings)};
 }
 
 }  // namespace vecprop

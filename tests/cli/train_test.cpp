@@ -61,6 +61,24 @@ TEST_F(Program, AMissedGoalIsSaidAndIsNoFailure) {
   EXPECT_THAT(ok(brief + "--goal 1e-12"), HasSubstr("was not reached"));
 }
 
+TEST_F(Program, TargetsThatTheOutputsCannotReachDrawAWarning) {
+  for (const std::string output : {"sigmoid", "tanh"}) {
+    const std::string words = brief + "--output-activation " + output;
+    EXPECT_EQ(run(words).err, "");
+    EXPECT_THAT(run(words + " --scale none").err, HasSubstr("beyond the reach of " + output));
+  }
+  EXPECT_EQ(run(brief + "--output-activation relu --scale none").err, "");
+  write("below.csv", "x,y\n1,-1\n2,0\n3,1\n");
+  EXPECT_THAT(run("train below.csv --output-activation relu --scale none").err,
+              HasSubstr("-1 to 1"));
+}
+
+TEST_F(Program, GoingOnToAWorseFitDrawsAWarning) {
+  ok(train + "--hidden 8 --epochs 500 -o m");
+  EXPECT_THAT(run(train + "--from m --epochs 2 --rate 0.5").err, HasSubstr("loss rose from"));
+  EXPECT_EQ(run(train + "--from m --epochs 2 --rate 1e-6").err, "");
+}
+
 TEST_F(Program, TheOptionsThatItPrintsRepeatTheRun) {
   const Json first = json(train + "--epochs 5 -o first");
   std::string words = train + "-o second";

@@ -81,6 +81,25 @@ TEST(BadRows, OfTheWrongSizeAreNotPredicted) {
   EXPECT_THROW(static_cast<void>(model.classify(random_matrix(5, 2, 1).view())), UsageError);
 }
 
+TEST(BadRows, ThatOverflowAreRefusedBeforeAnyTraining) {
+  const Rows good = smooth_rows(20, 2, 1);
+  Rows bad = good;
+  const auto run = [&](const TrainData& data, std::optional<Scale> scale = {}) {
+    return [=] {
+      return train(data, {.scale = scale}, {},
+                   [](const Progress&) -> bool { throw std::logic_error("it trained"); });
+    };
+  };
+  const auto as_test = run({.rows = good.source(), .test = bad.source()});
+  const auto as_validation = run({.rows = good.source(), .validation = bad.source()});
+  bad.inputs(6, 0) = 1e300;
+  EXPECT_TRUE(refused<DataError>(as_test, {"test data", "row 7"}));
+  EXPECT_TRUE(refused<DataError>(as_validation, {"validation data", "row 7"}));
+  EXPECT_TRUE(refused<DataError>(run({bad.source()}, Scale::none), {"too large for f32"}));
+  bad.inputs(6, 0) = 1e25;
+  EXPECT_TRUE(refused<DataError>(as_validation, {"validation data", "outlier"}));
+}
+
 ON_EVERY_BACKEND(NotANumber);
 
 TEST_P(NotANumber, InARowIsPredictedAsSuchAndSpoilsNoOther) {

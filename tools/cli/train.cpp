@@ -115,6 +115,7 @@ int run_train(const Arguments& arguments) {
 
   if (arguments.json) print_json(training_json(result));
   say(result_text(result, resolve_threads(execution.threads)));
+  for (const std::string& warning : result.warnings) warn(arguments, warning);
   if (const auto goal = result.options.goal; goal && result.stop != Stop::goal) {
     point_out("Goal", fmt::format("the goal of {} was not reached: the loss is {:.5g}", *goal,
                                   result.loss));

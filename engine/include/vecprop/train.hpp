@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "vecprop/execution.hpp"
@@ -59,6 +60,7 @@ struct TrainResult {
   Metrics train = {};
   std::optional<Metrics> validation = {};
   std::optional<Metrics> test = {};
+  std::vector<std::string> warnings = {};  ///< reasons to doubt the model, for the user to read
 };
 
 /// Trains a model. A stop at the goal returns the weights that met it; any other stop returns

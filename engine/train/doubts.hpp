@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/data/sample.hpp"
+#include "vecprop/model.hpp"
+#include "vecprop/options.hpp"
+
+// Signs that a run, though it does not fail, gives a model that its user cannot have meant.
+
+namespace vecprop {
+
+/// Adds a warning if the output units cannot give some target of the sample.
+void doubt_reach(const Model& model, const Sample& sample, Workers& workers,
+                 std::vector<std::string>& warnings);
+
+/// Adds a warning if going on from a model raised its training loss.
+void doubt_progress(double first_loss, double last_loss, const TrainOptions& options,
+                    std::vector<std::string>& warnings);
+
+}  // namespace vecprop
