@@ -20,5 +20,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   vecprop_backend(targets/avx512.cpp -mavx512f -mavx512cd -mavx512dq -mavx512vl -mfma
                   $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized> $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
-  vecprop_backend(targets/neon.cpp)
+  # GCC's early scheduling would load all broadcasts at once, and spill sums to make room.
+  vecprop_backend(targets/neon.cpp $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
 endif()

@@ -100,39 +100,49 @@ class RegisterTile {
   Native<B> sums_[Height * Width];
 };
 
-/// `repeats` register tiles, one below the other.
 template <class B, Start From, size_t Height, size_t Width>
-[[gnu::flatten]] void multiply_tiles(const Product<Value<B>>& p, size_t line, size_t lane,
-                                     size_t repeats) {
-  do {
-    if (From != Start::zero && p.lookahead != nullptr) p.lookahead->fetch(2 + p.depth * Width / 32);
-    RegisterTile<B, Height, Width> tile;
-    tile.template start<From>(p, line, lane);
-    const size_t a_line = From == Start::line_values ? 1 : p.a_line;
-    if (From == Start::zero && p.finish == Finish::add &&
-        p.block.stride >= 8 * line_values<Value<B>>) {
-      tile.fetch(p.out + (line + Height) * p.block.stride + lane, p.block.stride);
-    }
-    tile.template add_products<(From != Start::zero && Width > 1 && Height > 1)>(
-        p.a + line * a_line, a_line, p.a_step, p.b + lane, p.b_step, p.depth);
+VECPROP_INLINE void multiply_tile(const Product<Value<B>>& p, size_t line, size_t lane) {
+  const size_t stride = p.block.stride;
+  const size_t at = line * stride + lane;
+  Value<B>* out = p.out + at;
+  RegisterTile<B, Height, Width> tile;
+  if constexpr (From != Start::zero) {
+    if (p.lookahead != nullptr) p.lookahead->fetch(2 + p.depth * Width / 32);
+  } else if (p.finish == Finish::add && stride >= 8 * line_values<Value<B>>) {
+    tile.fetch(out + Height * stride, stride);
+  }
+  tile.template start<From>(p, line, lane);
+  const size_t a_line = From == Start::line_values ? 1 : p.a_line;
+  tile.template add_products<(From != Start::zero && Width > 1 && Height > 1)>(
+      p.a + line * a_line, a_line, p.a_step, p.b + lane, p.b_step, p.depth);
 
-    const size_t stride = p.block.stride;
-    const size_t at = line * stride + lane;
-    Value<B>* out = p.out + at;
-    if (p.finish == Finish::store) {
-      tile.put(out, out, stride, [](const B& sum, const B&) VECPROP_INLINED { return sum; });
-    } else if constexpr (From != Start::zero) {
-      tile.put(out, out, stride, [](const B& sum, const B&) VECPROP_INLINED { return relu(sum); });
-    } else if (p.finish == Finish::add) {
-      tile.put(out, opaque(out), stride,
-               [](const B& sum, const B& old) VECPROP_INLINED { return old + sum; });
-    } else {
-      with_slope<B>(p.activation, [&](const auto& sloped) VECPROP_INLINED {
-        tile.put(out, opaque(p.kept + at), stride, sloped);
-      });
-    }
+  if (p.finish == Finish::store) {
+    tile.put(out, out, stride, [](const B& sum, const B&) VECPROP_INLINED { return sum; });
+  } else if constexpr (From != Start::zero) {
+    tile.put(out, out, stride, [](const B& sum, const B&) VECPROP_INLINED { return relu(sum); });
+  } else if (p.finish == Finish::add) {
+    tile.put(out, opaque(out), stride,
+             [](const B& sum, const B& old) VECPROP_INLINED { return old + sum; });
+  } else {
+    with_slope<B>(p.activation, [&](const auto& sloped) VECPROP_INLINED {
+      tile.put(out, opaque(p.kept + at), stride, sloped);
+    });
+  }
+}
+
+/// The register tiles that cover some lines and lanes.
+template <class B, Start From, size_t Height, size_t Width>
+[[gnu::flatten]] void multiply_tiles(const Product<Value<B>>& p, size_t first_line, size_t end_line,
+                                     size_t lane, size_t end_lane) {
+  size_t line = first_line;
+  do {
+    multiply_tile<B, From, Height, Width>(p, line, lane);
     line += Height;
-  } while (--repeats > 0);
+    if (line == end_line) {
+      line = first_line;
+      lane += Width * B::size;
+    }
+  } while (lane < end_lane);
 }
 
 /// The width of the usual register tile: 6 × 4 vectors in 32 registers, and 6 × 2 in 16.
@@ -156,9 +166,9 @@ constexpr size_t height_for(size_t lines, size_t most) {
   return lines == 5 && height > 3 ? 3 : height;
 }
 
-/// All lines of Width vectors.
+/// All lines of some panels that are Width vectors wide.
 template <class B, Start From, size_t Width>
-VECPROP_INLINE void multiply_panel(const Product<Value<B>>& p, size_t lane) {
+VECPROP_INLINE void multiply_panels(const Product<Value<B>>& p, size_t lane, size_t end_lane) {
   constexpr size_t most = tallest<B>(Width);
   struct Choice {
     size_t height;
@@ -177,12 +187,12 @@ VECPROP_INLINE void multiply_panel(const Product<Value<B>>& p, size_t lane) {
   size_t line = 0;
   if (count > most + 1) {
     const size_t whole = count % most == 1 ? count / most - 1 : count / most;
-    multiply_tiles<B, From, most, Width>(p, 0, lane, whole);
     line = whole * most;
+    multiply_tiles<B, From, most, Width>(p, 0, line, lane, end_lane);
   }
   while (line < count) {
     const Choice& choice = last.for_lines[count - line - 1];
-    choice.multiply(p, line, lane, 1);
+    choice.multiply(p, line, line + choice.height, lane, end_lane);
     line += choice.height;
   }
 }
@@ -195,8 +205,11 @@ VECPROP_INLINE void multiply(const Product<Value<B>>& p) {
       constexpr bool wider = Width > panel_vectors<B>;
       if constexpr (!wider || From == Start::lane_values) {
         if (done + Width <= p.block.vectors && (!wider || p.block.count <= tallest<B>(Width))) {
-          multiply_panel<B, From, Width>(p, done * B::size);
-          done += Width;
+          // A deep panel is finished while it is in cache; shallow ones share the calls.
+          const size_t end =
+              p.depth > 32 ? done + Width : p.block.vectors - (p.block.vectors - done) % Width;
+          multiply_panels<B, From, Width>(p, done * B::size, end * B::size);
+          done = end;
           return true;
         }
       }
