@@ -28,17 +28,27 @@ Trainer trainer_for(const TrainOptions& options) {
   return options.eager_updates ? Trainer::online : Trainer::adam;
 }
 
+/// The largest batch up to `most` whose last one is at least half full: the gradient of a row or
+/// two is mostly noise, and it would get a full step.
+std::size_t even_batch(std::size_t rows, std::size_t most) {
+  std::size_t batch = std::min(rows, most);
+  while (rows % batch != 0 && 2 * (rows % batch) < batch) --batch;
+  return batch;
+}
+
 /// AdamW for a fixed number of steps, at a rate that warms up and then falls.
-void choose_automatic(TrainOptions& options, const Shape& shape, std::size_t rows) {
+void choose_automatic(TrainOptions& options, const Shape& shape, std::size_t rows, bool going_on) {
   std::size_t widest = shape.inputs;
   for (const Layer& layer : shape.layers) widest = std::max(widest, layer.units);
   // Adam moves every weight about equally far, so a wide layer's sums move further.
   const double rate = widest <= 128 ? 0.01 : widest <= 1024 ? 0.003 : 0.001;
-  if (options.rate.empty()) options.rate = {rate};
+  // The full rate would undo what a trained model knows before it improved on it.
+  if (options.rate.empty()) options.rate = {going_on ? rate / 10 : rate};
   fill(options.beta2, 0.95);
   fill(options.weight_decay, 0.02);
   fill(options.schedule, Schedule::cosine);
-  const std::size_t steps = divide_up(rows, fill(options.batch, rows < 50'000 ? 64 : 256));
+  const std::size_t steps =
+      divide_up(rows, fill(options.batch, even_batch(rows, rows < 50'000 ? 64 : 256)));
   const std::size_t budget = std::clamp<std::size_t>(150 * steps, 4'000, 16'000);
   const std::size_t epochs = std::max<std::size_t>(divide_up(budget, steps), 3);
   if (!options.time) fill(options.epochs, options.goal ? 10 * epochs : epochs);
@@ -47,7 +57,8 @@ void choose_automatic(TrainOptions& options, const Shape& shape, std::size_t row
 }  // namespace
 
 double default_validation(const TrainOptions& options, Task task, std::size_t rows) {
- const std::size_t enough = task == Task::classify ? min_rows_to_validate_classes : min_rows_to_validate;
+  const std::size_t enough =
+      task == Task::classify ? min_rows_to_validate_classes : min_rows_to_validate;
   if (!options.patience && (options.goal || rows < enough)) return 0;
   return std::min(0.1, ample_validation_rows / static_cast<double>(rows));
 }
@@ -86,7 +97,8 @@ Shape choose_shape(TrainOptions& options, const Schema& schema) {
   return shape;
 }
 
-void choose_training(TrainOptions& options, const Model& start, std::size_t rows, bool validated) {
+void choose_training(TrainOptions& options, const Model& start, std::size_t rows, bool validated,
+                     bool going_on) {
   const Shape& shape = start.network().shape();
   check_one_a_layer("rate", options.rate.size(), shape.layers.size(), "layers");
   check_one_a_layer("bias-rate", options.bias_rate.size(), shape.layers.size(), "layers");
@@ -100,12 +112,13 @@ void choose_training(TrainOptions& options, const Model& start, std::size_t rows
 
   const bool automatic = options.trainer == Trainer::automatic;
   const Trainer trainer = options.trainer = trainer_for(options);
-  if (automatic && trainer == Trainer::adam) choose_automatic(options, shape, rows);
+  if (automatic && trainer == Trainer::adam) choose_automatic(options, shape, rows, going_on);
   if (options.rate.empty()) options.rate = {trainer == Trainer::adam ? 0.001 : 0.01};
   fill(options.momentum, trainer == Trainer::online ? 0 : 0.9);
   fill(options.weight_decay, 0);
   if (trainer == Trainer::adam) fill(options.beta2, 0.999);
-  if (trainer != Trainer::online) options.batch = std::min(rows, fill(options.batch, 64));
+  if (trainer != Trainer::online)
+    options.batch = std::min(rows, fill(options.batch, even_batch(rows, 64)));
   const bool constant = fill(options.schedule, Schedule::constant) == Schedule::constant;
   if (options.epochs || options.time) return;
   options.epochs = options.goal ? 10'000 : 1'000;

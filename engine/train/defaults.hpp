@@ -16,6 +16,7 @@ namespace vecprop {
 [[nodiscard]] Shape choose_shape(TrainOptions& options, const Schema& schema);
 
 /// Fills in the loss, the trainer and its settings, and the limits.
-void choose_training(TrainOptions& options, const Model& start, std::size_t rows, bool validated);
+void choose_training(TrainOptions& options, const Model& start, std::size_t rows, bool validated,
+                     bool going_on);
 
 }  // namespace vecprop

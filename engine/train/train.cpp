@@ -146,7 +146,8 @@ TrainResult train(const TrainData& data, const TrainOptions& given, Execution ex
   const Schema schema = schema_of(data);
   const Splits splits = split(data, schema, options, workers);
   const Model start = starting_model(data, schema, splits.train, options, workers);
-  choose_training(options, start, splits.train.rows.count(), splits.validation.has_value());
+  choose_training(options, start, splits.train.rows.count(), splits.validation.has_value(),
+                  data.from.has_value());
 
   const Loss loss = options.loss.value_or(Loss::mse);
   const Problem training(start, splits.train, loss, workers);
