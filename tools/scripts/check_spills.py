@@ -13,7 +13,7 @@ VECTOR_ON_STACK = re.compile(r"\b[qv]\d+\b.*\[(sp|x29)|(?=.*%[yz]mm).*(\(%rsp\)|
 
 
 def inner_loops(function: str) -> Iterator[list[str]]:
-    """The runs of instructions that hold multiply-adds and no branch but one back to their start."""
+    """The runs of instructions with multiply-adds and no branch but one back to their start."""
     run: list[tuple[int, str]] = []
     for address, text in re.findall(r"^ *([0-9a-f]+):\s+(.*)$", function, re.MULTILINE):
         run.append((int(address, 16), text))
