@@ -14,6 +14,8 @@ function(vecprop_test folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
   add_executable(${folder}_tests ${sources})
   vecprop_configure(${folder}_tests)
+  # The time goes into compiling the tests, not into running their own code.
+  target_compile_options(${folder}_tests PRIVATE $<$<CONFIG:Release>:-O1>)
   target_link_libraries(${folder}_tests PRIVATE GTest::gtest_main GTest::gmock ${ARGN})
   target_compile_definitions(${folder}_tests PRIVATE
     VECPROP_TEST_DATA="${VECPROP_TEST_DATA}" VECPROP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

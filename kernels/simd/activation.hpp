@@ -59,9 +59,18 @@ void softmax(Value<B>* values, Block block) {
   }
 }
 
+// One vector's function is a long chain. GCC interleaves those of an unrolled loop only when told
+// to, which would cost the product its registers if it held for the whole file.
+#if defined(__clang__)
+#define VECPROP_INTERLEAVED
+#else
+#define VECPROP_INTERLEAVED [[gnu::optimize("schedule-insns", "sched-pressure"), gnu::flatten]]
+#endif
+
 template <class B, Activation Kind>
-[[gnu::noinline]] void activate_as(Value<B>* values, Value<B>* slopes, size_t count, size_t vectors,
-                                   size_t stride) {
+VECPROP_INTERLEAVED [[gnu::noinline]] void activate_as(Value<B>* values, Value<B>* slopes,
+                                                       size_t count, size_t vectors,
+                                                       size_t stride) {
   for_each_vector<B>({count, vectors, stride}, [&](size_t at) VECPROP_INLINED {
     const B x = load<B>(values + at);
     if constexpr (Kind == Activation::sigmoid) store(values + at, sigmoid(x));

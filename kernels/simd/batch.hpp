@@ -178,13 +178,18 @@ struct Block {
 /// Calls `body` with the offset of each vector of the block.
 template <class B, class Body>
 VECPROP_INLINE void for_each_vector(Block block, const Body& body) {
+  constexpr size_t together = 4;
   size_t width = block.vectors * B::size;
   if (width == block.stride) {
     width *= block.count;
     block.count = 1;
   }
   for (size_t start = 0; block.count > 0; --block.count, start += block.stride) {
-    for (size_t at = start; at < start + width; at += B::size) body(at);
+    size_t at = start;
+    for (; at + together * B::size <= start + width; at += together * B::size) {
+      unroll<together>([&](auto i) VECPROP_INLINED { body(at + i * B::size); });
+    }
+    for (; at < start + width; at += B::size) body(at);
   }
 }
 

@@ -34,6 +34,15 @@ TEST_P(GoingOn, KeepsShapeNamesAndScalingAndLeavesTheOldModelAlone) {
   EXPECT_TRUE(same_bits(parameters_of(old), before));
 }
 
+TEST(GoingOnFromAModel, ByDefaultKeepsWhatItKnows) {
+  const Rows rows = smooth_rows(500, 2, 1);
+  const TrainResult first = train({rows.source()}, {.epochs = 100, .validation = 0});
+  const TrainResult next =
+      train({.rows = rows.source(), .from = first.model}, {.epochs = 2, .validation = 0});
+  EXPECT_DOUBLE_EQ(next.options.rate.at(0), first.options.rate.at(0) / 10);
+  EXPECT_LT(next.loss, 3 * first.loss);
+}
+
 TEST(GoingOnFromAModel, RefusesOptionsAndRowsThatDoNotFitIt) {
   const Model model = identity_model(2, Activation::linear);
   const auto run = [&](const Rows& rows, const TrainOptions& options) {

@@ -1,5 +1,6 @@
 #include <cfloat>
 #include <cmath>
+#include <numeric>
 
 #include "tests/support/checks.hpp"
 #include "tests/support/rows.hpp"
@@ -147,6 +148,30 @@ TEST_P(Predict, TakesEitherPrecisionAndAnyStride) {
     for (const std::size_t rows : {1, 5, 300}) {
       expect_strided_like_dense<float>(model, rows, execution());
       expect_strided_like_dense<double>(model, rows, execution());
+    }
+  }
+}
+
+// Short rows move in pieces that reach into the next row.
+template <class Raw>
+void expect_rows_kept_apart(const Model& identity, std::size_t rows, Execution execution) {
+  const std::size_t width = identity.inputs();
+  std::vector<Raw> inputs(rows * width);
+  std::iota(inputs.begin(), inputs.end(), Raw{1});
+  std::vector<Raw> outputs(inputs.size() + 16, -1);
+  identity.predict({inputs.data(), rows, width}, {outputs.data(), rows, width}, execution);
+  inputs.resize(outputs.size(), -1);
+  EXPECT_EQ(outputs, inputs) << rows << " rows of " << width;
+}
+
+TEST_P(Predict, WritesEachShortRowAndNothingPastTheLast) {
+  for (const Precision precision : {Precision::f32, Precision::f64}) {
+    for (std::size_t width = 1; width <= 9; ++width) {
+      const Model identity = identity_model(width, linear, precision);
+      for (const std::size_t rows : {16, 17, 32, 33, 256, 300}) {
+        expect_rows_kept_apart<float>(identity, rows, execution());
+        expect_rows_kept_apart<double>(identity, rows, execution());
+      }
     }
   }
 }

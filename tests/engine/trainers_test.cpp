@@ -245,9 +245,20 @@ TEST_P(Steps, WeighAShortLastBatchByItsSize) {
   }
 }
 
+TEST(DefaultBatches, LeaveNoLastOneUnderHalfFull) {
+  for (const std::size_t count : {1, 64, 65, 129, 1025}) {
+    const TrainResult result =
+        train({smooth_rows(count, 2, 1).source()}, {.epochs = 1, .validation = 0});
+    const std::size_t batch = result.options.batch.value();
+    EXPECT_GE(2 * ((count - 1) % batch + 1), batch) << count;
+    EXPECT_GE(batch, std::min<std::size_t>(count, 32)) << count;
+  }
+}
+
 // Large batches and large networks take other ways through the trainer than small ones.
 TEST_P(Steps, OfAnySizeFollowTheGradient) {
-  for (const auto& [width, count] : {std::pair(4, 20'000), {40, 1000}, {200, 150}}) {
+  for (const auto& [width, count] :
+       {std::pair(4, 20'000), {40, 1000}, {200, 150}, {100, 3}, {100, 50}}) {
     const auto units = static_cast<std::size_t>(width);
     const Model start =
         random_model({3, {{units, silu}, {units, relu}, {2, linear}}}, Precision::f64);
