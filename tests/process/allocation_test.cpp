@@ -12,7 +12,7 @@ std::atomic<std::size_t> allocations = 0;
 }  // namespace
 
 // The array and non-throwing forms call these.
-void* operator new(std::size_t size, std::align_val_t alignment) {
+[[gnu::noinline]] void* operator new(std::size_t size, std::align_val_t alignment) {
   ++allocations;
   void* memory = nullptr;
   if (posix_memalign(&memory, static_cast<std::size_t>(alignment), size) != 0) {
@@ -20,13 +20,17 @@ void* operator new(std::size_t size, std::align_val_t alignment) {
   }
   return memory;
 }
-void* operator new(std::size_t size) {
+[[gnu::noinline]] void* operator new(std::size_t size) {
   return operator new (size, std::align_val_t{alignof(std::max_align_t)});
 }
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
-void operator delete(void* memory, std::align_val_t) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t, std::align_val_t) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::align_val_t) noexcept {
+  std::free(memory);
+}
+[[gnu::noinline]] void operator delete(void* memory, std::size_t, std::align_val_t) noexcept {
+  std::free(memory);
+}
 
 namespace vecprop::testing {
 namespace {
