@@ -168,11 +168,10 @@ template <class B, class Void, class S, class Line>
     size_t column = 0;
     for_each_width<widest>([&](auto width) VECPROP_INLINED {
       for (; column + width <= reach; column += width) {
-        // Long rows have left the nearest caches again by now, and so have the tile's lines.
-        if (width > 2 && column + 64 < columns.count) {
+        // Long rows have left the nearest caches again by now.
+        if (width > 2 && column + 128 < columns.count) {
           unroll<width>([&](auto i) VECPROP_INLINED {
-            __builtin_prefetch(opaque(+starts)[(column + i) % Turn::lanes] + column + 48);
-            __builtin_prefetch(lines + (column + i + 16) * stride + done);
+            __builtin_prefetch(opaque(+starts)[(column + i) % Turn::lanes] + column + 112);
           });
         }
         const auto row = [&](size_t i) VECPROP_INLINED { return opaque(+starts)[i] + column; };

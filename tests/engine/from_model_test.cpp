@@ -34,13 +34,15 @@ TEST_P(GoingOn, KeepsShapeNamesAndScalingAndLeavesTheOldModelAlone) {
   EXPECT_TRUE(same_bits(parameters_of(old), before));
 }
 
-TEST(GoingOnFromAModel, ByDefaultKeepsWhatItKnows) {
+TEST(GoingOnFromAModel, ByDefaultDisturbsItLessThanTheFullRate) {
   const Rows rows = smooth_rows(500, 2, 1);
   const TrainResult first = train({rows.source()}, {.epochs = 100, .validation = 0});
   const TrainResult next =
       train({.rows = rows.source(), .from = first.model}, {.epochs = 2, .validation = 0});
   EXPECT_DOUBLE_EQ(next.options.rate.at(0), first.options.rate.at(0) / 10);
-  EXPECT_LT(next.loss, 3 * first.loss);
+  const TrainResult brisk = train({.rows = rows.source(), .from = first.model},
+                                  {.rate = first.options.rate, .epochs = 2, .validation = 0});
+  EXPECT_LT(next.loss, brisk.loss / 3);
 }
 
 TEST(GoingOnFromAModel, RefusesOptionsAndRowsThatDoNotFitIt) {
