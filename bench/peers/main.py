@@ -38,7 +38,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--threads", nargs="+", type=int, choices=(1, 2), default=(1, 2), help="of the cells")
     add("--seed", type=int, default=1, help="of the random suite")
     add("--rounds", type=int, default=5, help="timed windows of each library in each cell")
-    add("--window", type=float, default=0.03, help="seconds")
+    add("--window", type=float, default=0.05, help="seconds")
     add("--reuse", nargs="+", type=Path, default=[], metavar="JSON", help="earlier results to keep")
     add("--out", type=Path, default=ROOT / "build-peers/results", help="folder for the reports")
     add("--docs", action="store_true", help="put the tables and chart in docs/performance.md")
