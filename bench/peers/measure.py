@@ -51,12 +51,14 @@ class Contest:
         settings: list[str] = self.ask(entry, "settings")
         if len(settings) <= 1:
             return next(iter(settings), None)
-        rates = {setting: self.rate(entry, setting, TRIAL_SECONDS) for setting in settings}
+        # The scheduler takes a while to spread a waking process's threads over the cores.
+        seconds = TRIAL_SECONDS if entry.threads == 1 else self.effort.window / 2
+        rates = {setting: self.rate(entry, setting, seconds) for setting in settings}
         ranked = sorted(settings, key=rates.__getitem__, reverse=True)
         finalists = [name for name in ranked[:FINALISTS] if rates[name] > 0.6 * rates[ranked[0]]]
         noisy = len(finalists) > 1 and entry.case.rows / rates[ranked[0]] < LONG_PASS_SECONDS
         for setting in 2 * finalists if noisy else []:
-            rates[setting] = max(rates[setting], self.rate(entry, setting, TRIAL_SECONDS))
+            rates[setting] = max(rates[setting], self.rate(entry, setting, seconds))
         return max(finalists, key=rates.__getitem__)
 
     def distance(self, entry: Entry, setting: str) -> float | None:

@@ -32,13 +32,15 @@ CONTEST_HEADS = ("Job", "Threads", "vecprop", "Fastest rival", "Ratio", "Target"
 
 
 def contest(row: Standing) -> list[object]:
-    missed = row.ratio is not None and not row.met
+    ratio = times(row.ratio)
+    if row.ratio is not None and not row.met:
+        ratio = (f"{row.ratio:.3f}×" if ratio == times(row.cell.target) else ratio) + " **missed**"
     return [
         row.cell.ours.case.job_name,
         row.cell.ours.threads,
         millions(row.ours.rows_a_second if row.ours else None),
         rival(row.fastest),
-        times(row.ratio) + (" **missed**" if missed else ""),
+        ratio,
         f"{row.cell.target:.3g}×",
     ]
 
@@ -51,18 +53,16 @@ def share_of_peak(row: Standing, peak: float) -> str:
 
 
 def tally(rows: list[Standing]) -> str:
-    ratios = [row.ratio for row in rows if row.ratio]
-    return (
-        f"{sum(row.met for row in rows)} of {len(ratios)} cells meet their target, "
-        f"and the lowest ratio is {times(min(ratios, default=None))}."
-    )
+    timed = [row for row in rows if row.ratio]
+    return f"{sum(row.met for row in timed)} of {len(timed)} cells meet their target."
 
 
 def means(rows: list[Standing]) -> str:
+    lowest = min((row.ratio for row in rows if row.ratio), default=None)
     return (
         f"Geometric mean: **{times(mean_ratio([row.fastest for row in rows]))}** the fastest peer "
         f"and **{times(mean_ratio([row.ready_made for row in rows]))}** the fastest ready-made "
-        f"library. {tally(rows)}"
+        f"library. The lowest ratio is {times(lowest)}. {tally(rows)}"
     )
 
 

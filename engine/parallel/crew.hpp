@@ -46,7 +46,7 @@ class Crew {
     }
     task(0);
     for (std::size_t member = 1; member < size(); ++member) {
-      spin_until([&] { return attend(member) == State::idle; });
+      if (!attend(member)) spin_until([&] { return seats_[member].state == State::idle; });
     }
   }
 
@@ -60,22 +60,21 @@ class Crew {
     void (*call)(const void*, std::size_t) = nullptr;
   };
 
-  /// Does the member's share if nobody has begun it.
-  State attend(std::size_t member) {
+  /// Does the member's share if nobody has begun it, and returns whether it did.
+  bool attend(std::size_t member) {
     Seat& seat = seats_[member];
     State state = seat.state.load(std::memory_order_acquire);
     if (state != State::posted || !seat.state.compare_exchange_strong(state, State::taken)) {
-      return state;
+      return false;
     }
     seat.call(seat.task, member);
     seat.state.store(State::idle, std::memory_order_release);
-    return State::taken;
+    return true;
   }
 
   void serve(std::size_t member) {
-    for (State state = State::idle; state != State::dismissed;) {
-      spin_until([&] { return (state = attend(member)) != State::idle; });
-    }
+    const auto dismissed = [&] { return seats_[member].state == State::dismissed; };
+    while (!dismissed()) spin_until([&] { return attend(member) || dismissed(); });
   }
 
   std::vector<Seat> seats_;

@@ -8,7 +8,7 @@ namespace {
 
 using kernels::Goal;
 
-/// A batch of more tiles than this is summed like a whole data set, in f64, on any thread count.
+/// A batch of more tiles than this is summed like a whole data set.
 constexpr std::size_t max_tiles = 32;
 /// The forward work of a step, in multiply-adds, that makes one more thread pay: for whole tiles,
 /// and for parts of one, whose values must then cross between cores.

@@ -7,8 +7,9 @@
 #include "engine/train/learner.hpp"
 #include "engine/train/rules.hpp"
 
-// Mini-batch steps. A batch's gradient is the sum of its tiles' gradients, in order. There are
-// several ways to work it out; all give the same bits, so the choice may depend on the threads.
+// Mini-batch steps. Serial, Shards and Blocks add up the gradients of a batch's tiles in order and
+// give the same bits, so the choice among them may depend on the threads. RowByRow and Swept add in
+// other orders, so the shape and the batch alone must select them.
 
 namespace vecprop {
 

@@ -38,7 +38,8 @@ class Blocks final : public BatchLearner<T> {
   };
   struct Share {
     std::vector<Block> blocks;
-    AlignedVector<T> sums;
+    /// One for each layer, whose gradient leaves its own padding untouched and so zero.
+    std::vector<AlignedVector<T>> sums;
   };
 
   /// Cuts a layer into blocks, and gives each member a near-equal run of all blocks.
@@ -54,7 +55,8 @@ class Blocks final : public BatchLearner<T> {
       const std::size_t end = layer.narrow ? layout.end_of(index) : begin + count * layer.stride;
       Share& share = shares_[(begin + end) / 2 * crew_.size() / layout.size()];
       share.blocks.push_back({index, {first, count}, begin, end});
-      share.sums.resize(std::max(share.sums.size(), end - begin));
+      share.sums.resize(index + 1);
+      share.sums[index].resize(std::max(share.sums[index].size(), end - begin));
       first += count;
     }
   }
@@ -98,11 +100,12 @@ class Blocks final : public BatchLearner<T> {
     const std::size_t tiles = this->tiles_in(batch);
     for (const Block& block : blocks) {
       for (std::size_t tile = 0; tile < tiles; ++tile) {
-        this->setting_.kernels.gradient_lines(
-            spaces_[tile].work(parameters), block.layer, this->tile_of(batch, tile).count,
-            block.lines, tile == 0 ? Goal::set_gradient : Goal::add_gradient, sums.data());
+        this->setting_.kernels.gradient_lines(spaces_[tile].work(parameters), block.layer,
+                                              this->tile_of(batch, tile).count, block.lines,
+                                              tile == 0 ? Goal::set_gradient : Goal::add_gradient,
+                                              sums[block.layer].data());
       }
-      this->rule_->apply(block.begin, block.end, sums.data(), parameters);
+      this->rule_->apply(block.begin, block.end, sums[block.layer].data(), parameters);
     }
   }
 

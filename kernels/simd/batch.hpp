@@ -96,14 +96,10 @@ VECPROP_INLINE T* opaque(T* pointer) {
 template <class B>
 VECPROP_INLINE B fused(const B& a, const B& b, const B& c) {
 #if defined(__AVX512F__)
-  if constexpr (sizeof(Value<B>) == 4) {
-    return B(_mm512_fmadd_ps(a, b, c));
-  } else {
-    return B(_mm512_fmadd_pd(a, b, c));
-  }
-#else
-  return xsimd::fma(a, b, c);
+  if constexpr (sizeof(B) == 64 && B::size == 16) return B(_mm512_fmadd_ps(a, b, c));
+  if constexpr (sizeof(B) == 64 && B::size == 8) return B(_mm512_fmadd_pd(a, b, c));
 #endif
+  return xsimd::fma(a, b, c);
 }
 
 // On NEON, xsimd 8 only estimates an f32 quotient or root.

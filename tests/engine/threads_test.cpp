@@ -71,6 +71,22 @@ TEST_P(Threads, NeverChangeATrainedModel) {
   }
 }
 
+TEST_P(Threads, NeverChangeWhenAStalledRunStops) {
+  const Rows rows = smooth_rows(128, 3, 1);
+  const Model start = random_model({3, {{100, tanh}, {100, tanh}, {1, linear}}}, Precision::f32);
+  const TrainOptions stalled{.trainer = Trainer::sgd,
+                             .rate = {1e-20},
+                             .momentum = 0,
+                             .batch = 64,
+                             .epochs = 30,
+                             .validation = 0};
+  expect_same_at_any_count(GetParam(), [&](Execution on) {
+    const TrainResult result = train({.rows = rows.source(), .from = start}, stalled, on);
+    EXPECT_EQ(result.stop, Stop::converged);
+    return std::vector{static_cast<double>(result.epochs)};
+  });
+}
+
 TEST_P(Threads, NeverChangeAWeightedClassifierOfAnyTrainer) {
   Rows rows = clustered_rows({5000, 3000, 1000});
   weigh(rows);

@@ -30,8 +30,8 @@ std::string with_prefix(double count) {
 
 /// Prints each line as it is measured, or adds it to `results`.
 void time_backend(const Arguments& arguments, const Model& model, Backend backend, Json& results) {
-  const RandomRows random(model, arguments.rows.value_or(rows_for_timing(model, backend)),
-                          arguments.seed);
+  const std::size_t enough = std::max(rows_for_timing(model, backend), arguments.timing.batch);
+  const RandomRows random(model, arguments.rows.value_or(enough), arguments.seed);
   const double peak = measure_peak(backend, model.network().precision());
   for (const std::size_t threads : thread_counts(arguments.execution.threads)) {
     for (const auto& [job, name] : jobs) {
@@ -62,10 +62,11 @@ int run_bench(const Arguments& arguments) {
   const Backend asked = arguments.execution.backend;
   const std::vector<Backend> backends =
       asked == Backend::automatic ? available_backends() : std::vector{resolve_backend(asked)};
+  const std::size_t batch =
+      std::min(arguments.timing.batch, arguments.rows.value_or(arguments.timing.batch));
   if (!arguments.json) {
-    fmt::print(
-        "{}{}\n", network_text(model.network()),
-        fact("Training", fmt::format("Adam on shuffled rows, {} a step", arguments.timing.batch)));
+    fmt::print("{}{}\n", network_text(model.network()),
+               fact("Training", fmt::format("Adam on shuffled rows, {} a step", batch)));
     fmt::print(line_format, "back end", "threads", "job", "rows/s", "GFLOP/s", "of peak");
   }
   Json results = Json::array();
@@ -73,7 +74,7 @@ int run_bench(const Arguments& arguments) {
   if (arguments.json) {
     print_json({{"network", describe(model.network().shape())},
                 {"precision", name_of(model.network().precision())},
-                {"batch", arguments.timing.batch},
+                {"batch", batch},
                 {"results", results}});
   }
   return 0;

@@ -15,7 +15,7 @@ from frameworks.task import Settings, Task, chunk_settings, split_settings
 jax.config.update("jax_cpu_enable_async_dispatch", False)
 
 VERSION = jax.__version__
-CHUNKS = (256, 2048, 16384)
+CHUNKS = (64, 128, 256, 1024, 4096, 16384, 65536)
 ACTIVATIONS: dict[str, Callable[[Any], Any]] = {
     "linear": lambda sums: sums,
     "sigmoid": jax.nn.sigmoid,

@@ -11,7 +11,7 @@ from reference import parts
 from frameworks.task import Settings, Task, chunk_settings, split_settings
 
 VERSION = onnxruntime.__version__
-CHUNKS = (128, 512, 2048, 8192, 65536)
+CHUNKS = (64, 128, 512, 2048, 8192, 65536, 262144)
 OPERATORS = {"linear": "Identity", "sigmoid": "Sigmoid", "tanh": "Tanh", "relu": "Relu"}
 
 
