@@ -77,12 +77,14 @@ class Adam final : public Rule<T> {
         beta1_(setting.options.momentum.value_or(0)),
         beta2_(setting.options.beta2.value_or(0)),
         decay_(setting.options.weight_decay.value_or(0)),
+        unit_(std::max(1.0, setting.problem.factor(1))),
         runs_(setting),
         mean_(setting.layout.size()),
         square_(setting.layout.size()) {}
 
   void begin_step(double rate_factor, double scale) override {
-    constexpr double epsilon = 1e-8;
+    const double epsilon = 1e-8 / unit_;
+    scale /= unit_;
     power1_ *= beta1_;
     power2_ *= beta2_;
     // Both corrections for the moments' start at zero go into the rate and epsilon.
@@ -110,6 +112,7 @@ class Adam final : public Rule<T> {
   double beta1_;
   double beta2_;
   double decay_;
+  double unit_;  ///< of the moments: huge row weights would take their squares out of f32
   Runs<kernels::AdamStep<T>> runs_;
   AlignedVector<T> mean_;
   AlignedVector<T> square_;

@@ -245,6 +245,16 @@ TEST_P(Steps, WeighAShortLastBatchByItsSize) {
   }
 }
 
+TEST_P(Steps, OfAdamSurviveHugeRowWeightsInASum) {
+  const Model start = random_model(shape, Precision::f32);
+  Rows rows = smooth_rows(50, 3, 2);
+  TrainOptions options = plain(Trainer::adam);
+  options.loss = Loss::half_sse;
+  const std::vector<double> unweighted = trained(start, rows, options, execution());
+  rows.weights.values.assign(rows.count(), 1e30);
+  EXPECT_TRUE(all_near(trained(start, rows, options, execution()), unweighted, 1e-4));
+}
+
 TEST(DefaultBatches, LeaveNoLastOneUnderHalfFull) {
   for (const std::size_t count : {1, 64, 65, 129, 1025}) {
     const TrainResult result =
