@@ -8,7 +8,7 @@
 
 #include "engine/evaluate/rounding.hpp"
 #include "engine/model/inference.hpp"
-#include "engine/train/objective.hpp"
+#include "engine/objective/objective.hpp"
 #include "vecprop/error.hpp"
 #include "vecprop/names.hpp"
 

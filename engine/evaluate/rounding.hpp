@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "engine/train/problem.hpp"
+#include "engine/objective/problem.hpp"
 #include "vecprop/network.hpp"
 
 namespace vecprop {

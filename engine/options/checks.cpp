@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/objective/problem.hpp"
 #include "engine/parallel/ranks.hpp"
-#include "engine/train/problem.hpp"
-#include "engine/train/traits.hpp"
+#include "engine/trainers/traits.hpp"
 #include "vecprop/error.hpp"
 
 namespace vecprop {
@@ -100,7 +100,7 @@ void check_one_a_layer(std::string_view name, std::size_t values, std::size_t la
                                values, layers, kind));
 }
 
-void check_options_for_going_on(const TrainOptions& options) {
+void check_options_for_warm_start(const TrainOptions& options) {
   for (const OptionInfo& option : train_options()) {
     if (option.group != "Network" || option.name == "precision" || !option.get(options)) continue;
     throw UsageError(fmt::format(

@@ -12,6 +12,6 @@ void check_one_a_layer(std::string_view name, std::size_t values, std::size_t la
                        std::string_view kind);
 
 /// Throws UsageError for options that a model to go on from has settled already.
-void check_options_for_going_on(const TrainOptions& options);
+void check_options_for_warm_start(const TrainOptions& options);
 
 }  // namespace vecprop

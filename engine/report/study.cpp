@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "engine/report/text.hpp"
-#include "engine/train/defaults.hpp"
-#include "engine/train/lesson.hpp"
+#include "engine/train/setup/defaults.hpp"
+#include "engine/train/setup/splits.hpp"
 
 namespace vecprop::report {
 namespace {
@@ -54,14 +54,14 @@ std::string Part::sample_note(std::size_t shown) const {
 
 Study Study::of(const TrainData& data, const TrainResult& result, Execution execution) {
   Workers workers(execution.threads);
-  const Lesson lesson = lesson_of(data, result.options, workers);
+  const CheckedData checked = checked_data(data, result.options, workers);
   const std::vector<Split> splits =
-      splits_of(lesson, result.options, members_of(result.options, lesson));
+      splits_of(checked, result.options, members_of(result.options, checked));
   Study study{result.model, execution};
   study.add(part_of("training", 0, result.train, result.model,
-                    splits.size() == 1 ? splits[0].train : lesson.rows));
+                    splits.size() == 1 ? splits[0].train : checked.rows));
   if (result.validation) study.add(validation_of(result, splits));
-  if (result.test) study.add(part_of("test", 2, *result.test, result.model, lesson.test.value()));
+  if (result.test) study.add(part_of("test", 2, *result.test, result.model, checked.test.value()));
   return study;
 }
 

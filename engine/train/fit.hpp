@@ -1,12 +1,12 @@
 #pragma once
 
-#include "engine/train/lesson.hpp"
-#include "engine/train/side_by_side.hpp"
+#include "engine/train/runs/side_by_side.hpp"
+#include "engine/train/setup/splits.hpp"
 
 namespace vecprop {
 
 /// All of `train` that follows the checks of its arguments. It leaves TrainResult::backend unset.
-[[nodiscard]] TrainResult fit(const Lesson& lesson, const TrainOptions& options,
-                              const Means& means);
+[[nodiscard]] TrainResult fit(const CheckedData& data, const TrainOptions& options,
+                              const Resources& resources);
 
 }  // namespace vecprop

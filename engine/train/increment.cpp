@@ -9,10 +9,10 @@
 #include "engine/backend.hpp"
 #include "engine/data/class_weights.hpp"
 #include "engine/options/fill.hpp"
-#include "engine/train/defaults.hpp"
-#include "engine/train/members.hpp"
-#include "engine/train/start.hpp"
-#include "engine/train/traits.hpp"
+#include "engine/train/runs/members.hpp"
+#include "engine/train/setup/defaults.hpp"
+#include "engine/train/setup/start.hpp"
+#include "engine/trainers/traits.hpp"
 #include "vecprop/error.hpp"
 #include "vecprop/names.hpp"
 
@@ -137,7 +137,7 @@ std::optional<Increment> train_increment(const TrainData& data, std::string_view
   check_options(options);
   check_for_a_stream(data, options);
   Workers workers(execution.threads);
-  const Lesson lesson = lesson_of(data, options, workers);
+  const CheckedData checked = checked_data(data, options, workers);
 
   Memory memory;
   const Archive::Visit state = [&](Archive& archive) { archive(memory); };
@@ -145,12 +145,12 @@ std::optional<Increment> train_increment(const TrainData& data, std::string_view
     if (!data.from) throw UsageError("a memory needs the model that it came with");
     Archive::load(bytes, "the memory is damaged, or from another version", state);
   }
-  Model start = starting_model(lesson, lesson.rows, options, workers);
+  Model start = starting_model(checked, checked.rows, options, workers);
   if (!data.from) memory.scale = options.scale;
-  if (memory.scale) start = rescaled(start, lesson.rows, options, memory, workers);
-  choose_steps(options, start, lesson.rows.rows.count(), !memory.scale);
+  if (memory.scale) start = rescaled(start, checked.rows, options, memory, workers);
+  choose_steps(options, start, checked.rows.rows.count(), !memory.scale);
 
-  const std::size_t members = members_of(options, lesson);
+  const std::size_t members = members_of(options, checked);
   const std::string layout =
       fmt::format("{} {} {} {}", name_of(options.trainer), name_of(start.network().precision()),
                   options.averaging > 0U, options.momentum > 0 || options.weight_decay > 0);
@@ -164,9 +164,9 @@ std::optional<Increment> train_increment(const TrainData& data, std::string_view
                    settings_of(options)};
   if (memory.pieces > 0) options.seed = Random(options.seed, Stream::shuffle, memory.pieces).bits();
   ++memory.pieces;
-  Weighing weighing(options.class_weights, lesson.schema, lesson.rows);
+  Weighing weighing(options.class_weights, checked.schema, checked.rows);
   const Members taught =
-      train_members(start, data.from.has_value(), members, {{weighing.applied(lesson.rows), {}}},
+      train_members(start, data.from.has_value(), members, {{weighing.applied(checked.rows), {}}},
                     options, {table_of(execution.backend), workers, callback}, memory.learners);
   if (taught.interrupted) return std::nullopt;
 

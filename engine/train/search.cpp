@@ -9,10 +9,10 @@
 
 #include "engine/backend.hpp"
 #include "engine/data/holdout.hpp"
-#include "engine/train/defaults.hpp"
+#include "engine/train/checkpoint/identity.hpp"
 #include "engine/train/fit.hpp"
-#include "engine/train/identity.hpp"
-#include "engine/train/traits.hpp"
+#include "engine/train/setup/defaults.hpp"
+#include "engine/trainers/traits.hpp"
 #include "vecprop/error.hpp"
 
 namespace vecprop {
@@ -69,8 +69,8 @@ Candidate candidate_of(Shape shape, const std::vector<Score>& scores) {
 
 class Search {
  public:
-  Search(const Lesson& lesson, const TrainOptions& options, const SearchOptions& search)
-      : lesson_(lesson), options_(options), sizes_(search.sizes) {
+  Search(const CheckedData& data, const TrainOptions& options, const SearchOptions& search)
+      : data_(data), options_(options), sizes_(search.sizes) {
     if (sizes_.empty())
       sizes_ = options.hidden ? std::vector<Hidden>{*options.hidden} : sizes_to_search(options);
     // The smallest go first, so that an interruption finds some finished.
@@ -84,16 +84,16 @@ class Search {
     fitting_ = runs_in_memory(largest.trainer, shape_of(sizes_.back()));
     sizes_.erase(std::unique(sizes_.begin(), sizes_.end()), sizes_.end());
 
-    const std::size_t rows = lesson.rows.rows.count();
-    const bool given = lesson.validation || options.validation > 0;
+    const std::size_t rows = data.rows.rows.count();
+    const bool given = data.validation || options.validation > 0;
     if (!search.folds && (given || (rows >= min_rows_for_one_set && !options.validation))) {
       if (!given) options_.validation = usual_validation;
       return;
     }
     const std::size_t folds = search.folds.value_or(std::min(usual_folds, rows));
     if (folds > rows) throw DataError(fmt::format("{} rows are too few for {} folds", rows, folds));
-    folds_ = hold_out(lesson.rows, lesson.schema.classes.size(), 1 / static_cast<double>(folds),
-                      folds, Purpose::fold, options.seed);
+    folds_ = hold_out(data.rows, data.schema.classes.size(), 1 / static_cast<double>(folds), folds,
+                      Purpose::fold, options.seed);
   }
 
   void identify(Identity& identity) const {
@@ -105,14 +105,15 @@ class Search {
     if (!folds_.empty()) identity.settings["folds"] = std::to_string(folds_.size());
   }
 
-  SearchResult run(const Means& means, const Callback& finishing) && {
+  SearchResult run(const Resources& resources, const Callback& finishing) && {
     const std::size_t tries = std::max<std::size_t>(folds_.size(), 1);
     const std::size_t count = sizes_.size() * tries;
     // The last run, on all rows, takes one more round of the time.
-    const TrainOptions shared = sharing_time(
-        options_, count + (folds_.empty() ? 0 : jobs_at_once(means, fitting_)), means, fitting_);
+    const TrainOptions shared =
+        sharing_time(options_, count + (folds_.empty() ? 0 : jobs_at_once(resources, fitting_)),
+                     resources, fitting_);
     std::vector<std::optional<Score>> scores(count);
-    const auto job = [&](std::size_t index, const Means& own) {
+    const auto job = [&](std::size_t index, const Resources& own) {
       try {
         scores[index] = attempt(index / tries, index % tries, shared, own);
       } catch (const DivergenceError&) {
@@ -120,15 +121,16 @@ class Search {
         if (index == 0) divergence_ = std::current_exception();
       }
     };
-    side_by_side(count, means, job, fitting_);
-    const std::optional<std::string> unsaved = means.bookmark.flush();
+    side_by_side(count, resources, job, fitting_);
+    const std::optional<std::string> unsaved = resources.checkpoint.flush();
 
     std::vector<Candidate> ranking = rank(scores, tries);
     if (ranking.empty()) {
-      throw Error(fmt::format(
-          "the search was interrupted before any size was finished{}",
-          means.bookmark ? "; " + unsaved.value_or("the same command goes on from its checkpoint")
-                         : ""));
+      throw Error(
+          fmt::format("the search was interrupted before any size was finished{}",
+                      resources.checkpoint
+                          ? "; " + unsaved.value_or("the same command goes on from its checkpoint")
+                          : ""));
     }
     if (std::isinf(ranking[0].loss) && divergence_) std::rethrow_exception(divergence_);
     if (!best_) {
@@ -139,9 +141,9 @@ class Search {
       const bool whole = ranking.size() == sizes_.size();
       const auto size =
           static_cast<std::size_t>(std::ranges::find(sizes_, hidden) - sizes_.begin());
-      best_ = fit(lesson_, sized(shared, hidden),
-                  {means.table, means.workers, whole ? means.callback : finishing,
-                   means.bookmark.part(count + size)});
+      best_ = fit(data_, sized(shared, hidden),
+                  {resources.table, resources.workers, whole ? resources.callback : finishing,
+                   resources.checkpoint.part(count + size)});
     }
     if (ranking.size() < sizes_.size()) best_->stop = Stop::interrupted;
     return {std::move(ranking), folds_.size(), std::move(*best_)};
@@ -156,22 +158,22 @@ class Search {
 
   [[nodiscard]] Shape shape_of(const Hidden& hidden) const {
     TrainOptions options = sized(options_, hidden);
-    return choose_shape(options, lesson_.schema);
+    return choose_shape(options, data_.schema);
   }
 
   /// Empty if it was interrupted.
   std::optional<Score> attempt(std::size_t size, std::size_t fold, const TrainOptions& options,
-                               const Means& means) {
-    Lesson lesson = lesson_;
+                               const Resources& resources) {
+    CheckedData data = data_;
     if (!folds_.empty()) {
-      lesson.test = folds_[fold];
-      lesson.rows = lesson.rows.without(folds_[fold]);
+      data.test = folds_[fold];
+      data.rows = data.rows.without(folds_[fold]);
     }
-    TrainResult result = fit(lesson, sized(options, sizes_[size]), means);
+    TrainResult result = fit(data, sized(options, sizes_[size]), resources);
     if (result.stop == Stop::interrupted) return std::nullopt;
     if (!folds_.empty()) {
       Score score = score_of(result.test_loss, result.test, result.seconds);
-      score.weight = total_weight(folds_[fold], means.workers);
+      score.weight = total_weight(folds_[fold], resources.workers);
       return score;
     }
 
@@ -201,7 +203,7 @@ class Search {
     return ranking;
   }
 
-  const Lesson& lesson_;
+  const CheckedData& data_;
   TrainOptions options_;
   std::vector<Hidden> sizes_;
   std::vector<Sample> folds_;
@@ -222,17 +224,17 @@ SearchResult search(const TrainData& data, const TrainOptions& options, const Se
   if (data.from) throw UsageError("search tries new networks, so it cannot go on from a model");
   const kernels::Table& table = table_of(execution.backend);
   Workers workers(execution.threads);
-  const Lesson lesson = lesson_of(data, options, workers);
-  Search job(lesson, options, search);
-  Bookmark bookmark;
+  const CheckedData checked = checked_data(data, options, workers);
+  Search job(checked, options, search);
+  CheckpointSlot checkpoint;
   if (!checkpointing.file.empty()) {
     Identity identity = identity_of(data, options, execution.backend, workers);
     job.identify(identity);
-    bookmark = Bookmark(checkpointing, identity);
+    checkpoint = CheckpointSlot(checkpointing, identity);
   }
-  SearchResult result = std::move(job).run({table, workers, callback, bookmark}, finishing);
-  result.best.checkpoint_error = bookmark.flush();
-  result.best.resumed = bookmark.resumed();
+  SearchResult result = std::move(job).run({table, workers, callback, checkpoint}, finishing);
+  result.best.checkpoint_error = checkpoint.flush();
+  result.best.resumed = checkpoint.resumed();
   result.best.backend = resolve_backend(execution.backend);
   return result;
 }

@@ -1,204 +1,25 @@
 #include "vecprop/train.hpp"
 
-#include <fmt/format.h>
-
-#include <chrono>
-#include <cmath>
-
 #include "engine/backend.hpp"
-#include "engine/data/class_weights.hpp"
-
-#include "engine/evaluate/metrics.hpp"
-#include "engine/train/defaults.hpp"
-#include "engine/train/doubts.hpp"
+#include "engine/train/checkpoint/identity.hpp"
 #include "engine/train/fit.hpp"
-#include "engine/train/identity.hpp"
-#include "engine/train/members.hpp"
-#include "engine/train/model_loss.hpp"
-#include "engine/train/recipes.hpp"
-#include "engine/train/start.hpp"
-#include "vecprop/error.hpp"
-#include "vecprop/names.hpp"
 
 namespace vecprop {
-namespace {
-
-class Fit {
- public:
-  Fit(const Lesson& lesson, TrainOptions& options, const Means& means)
-      : lesson_(lesson),
-        options_(options),
-        means_(means),
-        members_(members_of(options, lesson)),
-        splits_(splits_of(lesson, options, members_)),
-        trained_(splits_.size() == 1 ? splits_[0].train : lesson.rows),
-        weights_(options.class_weights, lesson.schema, trained_),
-        start_(starting_model(lesson, trained_, options, means.workers)) {
-    std::size_t rows = 0;
-    for (const Split& split : splits_) rows = std::max(rows, split.train.rows.count());
-    choose_training(options, start_, rows, splits_[0].validation && !options.keep_last,
-                    lesson.from.has_value());
-  }
-
-  [[nodiscard]] TrainResult run() {
-    check_held_rows();
-    std::vector<Split> splits = splits_;
-    for (auto& [train, validation] : splits) {
-      train = weights_.applied(std::move(train));
-      if (validation) validation = weights_.applied(std::move(*validation));
-    }
-    const auto began = std::chrono::steady_clock::now();
-    const Members members =
-        train_members(start_, lesson_.from.has_value(), members_, splits, options_, means_);
-    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
-    TrainResult result = summary_of(members);
-    result.seconds = means_.bookmark.earlier_seconds() + taken.count();
-    return result;
-  }
-
- private:
-  /// A held-out row that overflows would otherwise show only after the run, and cost its model.
-  void check_held_rows() {
-    if (lesson_.test) static_cast<void>(metrics_of({{start_, *lesson_.test}}, "test"));
-    for (const Split& split : splits_) {
-      if (!split.validation || std::isfinite(loss_of(start_, *split.validation))) continue;
-      static_cast<void>(metrics_of({{start_, *split.validation}}, "validation"));
-      throw DataError(
-          fmt::format("validation data: the loss is too large for {} before any training; "
-                      "look for an outlier, or scale the values",
-                      name_of(start_.network().precision())));
-    }
-  }
-
-  /// Of the members that trained on one split, or of all.
-  [[nodiscard]] Model model_of(const Members& members, std::optional<std::size_t> split) const {
-    ModelParts parts{{},
-                     lesson_.schema,
-                     start_.parts().input_scaling,
-                     start_.parts().output_scaling,
-                     settings_of(options_)};
-    for (const Member& member : members.kept) {
-      if (split.value_or(member.split) == member.split)
-        parts.networks.push_back(member.outcome.network);
-    }
-    return Model(std::move(parts));
-  }
-
-  /// Each row is scored by the members that never trained on it.
-  void validate(const Members& members, TrainResult& result) {
-    std::vector<Trial> trials;
-    double loss = 0;
-    double weight = 0;
-    for (std::size_t i = 0; i < splits_.size(); ++i) {
-      const std::optional<Sample>& rows = splits_[i].validation;
-      if (!rows || std::ranges::count(members.kept, i, &Member::split) == 0) continue;
-      trials.push_back({model_of(members, i), *rows});
-      // A loss that is a mean counts by its rows.
-      const double part = options_.loss == Loss::half_sse
-                              ? 1
-                              : total_weight(weights_.applied(*rows), means_.workers);
-      loss += part * loss_of(trials.back().model, *rows);
-      weight += part;
-    }
-    if (trials.empty()) return;
-    result.validation = metrics_of(trials, "validation");
-    result.validation_loss = loss / weight;
-  }
-
-  [[nodiscard]] TrainResult summary_of(const Members& members) {
-    TrainResult result{members.kept[0].outcome, model_of(members, std::nullopt), options_};
-    for (const Member& member : members.kept) result.parts.push_back(member.split);
-    if (members_ > 1) {
-      result.loss = loss_of(result.model, trained_);
-      for (const Member& member : members.kept) {
-        result.members.push_back(member.outcome);
-        if (result.stop == Stop::goal) result.stop = member.outcome.stop;
-      }
-    }
-    if (members.interrupted) result.stop = Stop::interrupted;
-
-    result.train = metrics_of({{result.model, trained_}}, "training");
-    validate(members, result);
-    if (lesson_.test) {
-      result.test = metrics_of({{result.model, *lesson_.test}}, "test");
-      result.test_loss = loss_of(result.model, *lesson_.test);
-    }
-    doubt_reach(result.model, trained_, means_.workers, result.warnings);
-    doubt_wild_values(result.model, options_, trained_, means_.workers, result.warnings);
-    doubt_fit(result, result.warnings);
-    if (lesson_.from) {
-      doubt_progress(loss_of(start_, trained_), result.loss, options_, result.warnings);
-    }
-    return result;
-  }
-
-  [[nodiscard]] double loss_of(const Model& model, const Sample& sample) {
-    return model_loss(model, weights_.applied(sample), options_.loss.value_or(Loss::mse),
-                      means_.table, means_.workers);
-  }
-
-  [[nodiscard]] Metrics metrics_of(const std::vector<Trial>& trials, std::string_view name) const {
-    try {
-      return evaluate(trials, means_.table, means_.workers);
-    } catch (const DataError& error) {
-      throw DataError(fmt::format("{} data: {}", name, error.what()));
-    }
-  }
-
-  const Lesson& lesson_;
-  const TrainOptions& options_;
-  const Means& means_;
-  std::size_t members_;
-  std::vector<Split> splits_;
-  const Sample& trained_;  ///< the rows that some member trains on
-  Weighing weights_;
-  Model start_;
-};
-
-}  // namespace
-
-TrainResult fit(const Lesson& lesson, const TrainOptions& options, const Means& means) {
-  const std::vector<TrainOptions> recipes = recipes_for(options, lesson, means.workers);
-  std::vector<std::optional<TrainResult>> results(recipes.size());
-  const auto began = std::chrono::steady_clock::now();
-  // Their lengths differ widely, so they go in turn, and their members side by side.
-  const auto job = [&](std::size_t i, const Means& own) {
-    TrainOptions chosen = sharing_time(recipes[i], recipes.size(), means, 1);
-    choose_validation(chosen, lesson);
-    results[i] = Fit(lesson, chosen, own).run();
-  };
-  side_by_side(recipes.size(), means, job, 1);
-  if (results.size() == 1) return std::move(results[0].value());
-
-  const auto interrupted = [](const auto& result) {
-    return !result || result->stop == Stop::interrupted;
-  };
-  const bool stopped = std::ranges::any_of(results, interrupted);
-  // An unfinished ensemble is scored on only some of the rows, so it counts only if it is alone.
-  results.erase(std::remove_if(results.begin() + 1, results.end(), interrupted), results.end());
-  TrainResult best = std::move(std::ranges::min_element(results, {}, [](const auto& result) {
-                                 return result->validation_loss;
-                               })->value());
-  best.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
-  best.seconds += means.bookmark.earlier_seconds();
-  best.recipes = results.size();
-  if (stopped) best.stop = Stop::interrupted;
-  return best;
-}
 
 TrainResult train(const TrainData& data, const TrainOptions& options, Execution execution,
                   const Callback& callback, const Checkpointing& checkpointing) {
   check_options(options);
   const kernels::Table& table = table_of(execution.backend);
   Workers workers(execution.threads);
-  const Lesson lesson = lesson_of(data, options, workers);
-  Bookmark bookmark;
+  const CheckedData checked = checked_data(data, options, workers);
+  CheckpointSlot checkpoint;
   if (!checkpointing.file.empty()) {
-    bookmark = Bookmark(checkpointing, identity_of(data, options, execution.backend, workers));
+    checkpoint =
+        CheckpointSlot(checkpointing, identity_of(data, options, execution.backend, workers));
   }
-  TrainResult result = fit(lesson, options, {table, workers, callback, bookmark});
-  result.checkpoint_error = bookmark.flush();
-  result.resumed = bookmark.resumed();
+  TrainResult result = fit(checked, options, {table, workers, callback, checkpoint});
+  result.checkpoint_error = checkpoint.flush();
+  result.resumed = checkpoint.resumed();
   result.backend = resolve_backend(execution.backend);
   return result;
 }

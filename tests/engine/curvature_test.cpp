@@ -1,4 +1,4 @@
-#include "engine/train/full_batch/curvature.hpp"
+#include "engine/trainers/full_batch/curvature.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -26,7 +26,7 @@ std::vector<double> summed(const Shape& shape, const Rows& rows, Loss loss, Back
   const Layout<T> layout(shape);
   AlignedVector<T> packed;
   layout.pack(random_model(shape, precision_of<T>).network().template parameters<T>(), packed);
-  Square matrix(shape.parameter_count());
+  SquareMatrix matrix(shape.parameter_count());
   Workers workers(0);
   Curvature<T>(layout, kernels_in<T>(table_of(backend)), workers)
       .sum({columns_of(rows.inputs), {}, columns_of(rows.weights), false, loss},
@@ -113,7 +113,7 @@ TEST_P(Curvatures, AreFactoredSolvedAndInverted) {
     SCOPED_TRACE(size);
     const std::vector<double> v = random_matrix(size, 1, 1).values;
     const std::vector<double> b = random_matrix(size, 1, 2).values;
-    Square matrix(size);
+    SquareMatrix matrix(size);
     for (std::size_t i = 0; i < size; ++i) {
       for (std::size_t j = i; j < size; ++j) matrix[i][j] = v[i] * v[j] + (i == j ? 1 : 0);
     }
