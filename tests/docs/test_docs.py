@@ -13,9 +13,9 @@ import sys
 from pathlib import Path
 
 import pytest
+from places import PROGRAM, ROOT
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("VECPROP_PROGRAM", ROOT / "build/release/vecprop")).resolve().parent
+BUILD = PROGRAM.parent
 PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"(<!-- not run: .+? -->\n)?^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 

@@ -12,12 +12,9 @@ from typing import Any, NoReturn
 import numpy as np
 import pytest
 from numpy.typing import NDArray
+from places import PROGRAM
 
 Array = NDArray[np.float64]
-
-ROOT = Path(__file__).resolve().parents[2]
-PROGRAM = Path(os.environ.get("VECPROP_PROGRAM", ROOT / "build/release/vecprop")).resolve()
-TEST_DATA = Path(os.environ.get("VECPROP_TEST_DATA", ROOT.parent / "shared/data"))
 
 
 def lacking(what: str) -> NoReturn:

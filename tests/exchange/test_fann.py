@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from exchange_support import TEST_DATA, Array, difference, lacking, predictions, refusal, vecprop
+from exchange_support import Array, difference, lacking, predictions, refusal, vecprop
+from places import TEST_DATA
 
 LINEAR, SIGMOID, STEPWISE, SYMMETRIC, GAUSSIAN = 0, 3, 4, 5, 7
 

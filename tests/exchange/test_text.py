@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from exchange_cases import Case, Json, case, imported, made_up, noise, random_layers, trained
 from exchange_support import (
-    PROGRAM,
     Array,
     difference,
     predicted_cells,
@@ -16,6 +15,7 @@ from exchange_support import (
     run,
     vecprop,
 )
+from places import PROGRAM
 
 CLASSIC = {"w.txt": "1\n2\n3\n-4\n5e-1\n6\n", "w1.txt": "1\n-2\n3\n", "b1.txt": "0.1\n0.2\n0.3\n"}
 CLASSIC["b2.txt"] = "-1\n"

@@ -3,7 +3,6 @@
 # ruff: noqa: ANN401
 
 import io
-import os
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import vecprop
-from problems import QUICK, ROOT, brief_runs, clusters, command, houses, smooth
+from places import ROOT, TEST_DATA
+from problems import QUICK, brief_runs, clusters, command, houses, smooth
 from sklearn import neural_network
 from vecprop import MLPClassifier, MLPRegressor, _core
 
@@ -148,7 +148,7 @@ def test_a_model_of_a_file_keeps_its_markers_and_truths(tmp_path: Path) -> None:
 
 
 def test_penguins_are_predicted_by_name(tmp_path: Path) -> None:
-    file = Path(os.environ.get("VECPROP_TEST_DATA", ROOT / "../shared/data"), "tables/penguins.csv")
+    file = TEST_DATA / "tables/penguins.csv"
     if not file.exists():
         pytest.skip(f"there is no {file}; set VECPROP_TEST_DATA")
     command("train", file, "--target", "species", "-o", tmp_path / "model", *quickly(""))

@@ -1,16 +1,13 @@
 """Rows to learn from, and the command line."""
 
-import os
 import subprocess
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pytest
+from places import PROGRAM
 
-ROOT = Path(__file__).resolve().parents[2]
-PROGRAM = Path(os.environ.get("VECPROP_PROGRAM", ROOT / "build/release/vecprop"))
 QUICK: dict[str, Any] = {"hidden_layer_sizes": (16,), "max_iter": 30}
 
 # Short runs give rise to doubts.

@@ -3,7 +3,6 @@
 import base64
 import html
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -11,9 +10,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-
-ROOT = Path(__file__).parents[2]
-PROGRAM = os.environ.get("VECPROP_PROGRAM", ROOT / "build/release/vecprop")
+from places import PROGRAM
 
 # Presses the buttons of one figure, and leaves what they save in the page.
 PRESS = """<script>
