@@ -31,6 +31,14 @@ if(TABLES)
                -Wl,--no-whole-archive")
 endif()
 
+# The program finds its module in the library folder. The ranks use no network.
+if(MPIRUN)
+  run_shell("test $(ls prefix/bin) = vecprop
+             '${MPIRUN}' --allow-run-as-root --oversubscribe --timeout 60 --mca plm isolated \
+               --mca oob_tcp_if_include lo --mca pml ob1 --mca btl self,vader -n 2 \
+               prefix/bin/vecprop train '${SOURCE}/data/classic/sphere-train.csv' --hidden 2 --epochs 1")
+endif()
+
 file(READ ${SOURCE}/docs/library.md manual)
 file(READ ${SOURCE}/examples/fit_function.cpp example)
 string(FIND "${manual}" "${example}" position)

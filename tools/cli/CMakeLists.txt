@@ -16,7 +16,9 @@ add_executable(vecprop_cli ${sources})
 add_executable(vecprop::cli ALIAS vecprop_cli)
 vecprop_configure(vecprop_cli)
 target_include_directories(vecprop_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_definitions(vecprop_cli PRIVATE VECPROP_VERSION="${PROJECT_VERSION}")
+file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+target_compile_definitions(vecprop_cli PRIVATE
+  VECPROP_VERSION="${PROJECT_VERSION}" VECPROP_LIB_FROM_BIN="${lib_from_bin}")
 target_link_libraries(vecprop_cli PRIVATE vecprop_tables CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
                                           ${CMAKE_DL_LIBS})
 set_target_properties(vecprop_cli PROPERTIES

@@ -29,7 +29,10 @@ std::size_t ranks_in(const char* variable) {
 }
 
 std::unique_ptr<Link> open_link() {
-  const fs::path path = fs::read_symlink("/proc/self/exe").replace_filename("vecprop-mpi.so");
+  const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
+  const fs::path built = folder / "vecprop-mpi.so";
+  const fs::path path =
+      fs::exists(built) ? built : folder / VECPROP_LIB_FROM_BIN / "vecprop" / built.filename();
   void* module = ::dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
   void* open = module != nullptr ? ::dlsym(module, "vecprop_open_link") : nullptr;
   if (open == nullptr) {

@@ -12,6 +12,5 @@ set_target_properties(vecprop_mpi PROPERTIES
   PREFIX "" OUTPUT_NAME vecprop-mpi LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(vecprop_cli vecprop_mpi)
 if(VECPROP_INSTALL)
-  # The program looks for it beside itself.
-  install(TARGETS vecprop_mpi DESTINATION ${CMAKE_INSTALL_BINDIR} COMPONENT mpi)
+  install(TARGETS vecprop_mpi DESTINATION ${CMAKE_INSTALL_LIBDIR}/vecprop COMPONENT mpi)
 endif()
