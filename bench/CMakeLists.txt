@@ -21,6 +21,7 @@ if(VECPROP_TABLES)
   add_executable(read_table tables/read_table.cpp)
   vecprop_configure(read_table)
   target_link_libraries(read_table PRIVATE vecprop_tables)
+  add_subdirectory(interfaces)
 endif()
 
 # bench/peers/run sets this to the folder in which it has installed the peers.
