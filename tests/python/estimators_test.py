@@ -14,6 +14,7 @@ from problems import QUICK, brief_runs, clusters, smooth
 from sklearn import neural_network
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.linear_model import Ridge
+from sklearn.metrics import accuracy_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -72,6 +73,48 @@ def test_labels_come_back_as_given(tmp_path: Path, labels: Any) -> None:
     assert y.dtype.kind in "OU" or loaded.dtype == y.dtype
 
 
+def test_equal_labels_are_one_class() -> None:
+    X, numbers = clusters()
+    signs = np.where(np.arange(len(X)) % 2, 1.0, -1.0)
+    assert MLPClassifier(**QUICK).fit(X, signs * (numbers > 0)).classes_.tolist() == [-1, 0, 1]
+    separate_objects = np.array([f"class {number}" for number in numbers], object)
+    assert len(MLPClassifier(**QUICK).fit(X[::-1], separate_objects[::-1]).classes_) == 3
+
+
+def test_the_cost_of_checking_labels_does_not_grow_with_the_rows() -> None:
+    comparisons = 0
+
+    class Label(str):
+        def __lt__(self, other: str) -> bool:
+            nonlocal comparisons
+            comparisons += 1
+            return str.__lt__(self, other)
+
+    X, numbers = clusters(3000)
+    y = np.array([Label(name) for name in "cab"], object)[numbers]
+    assert MLPClassifier(**QUICK).fit(X, y).score(X, y) == 1
+    assert 0 < comparisons < 300
+
+
+def test_only_classes_of_a_row_or_so_are_doubted(recwarn: Any) -> None:
+    X, _ = smooth(60)
+    for classes, doubted in [(30, False), (31, True)]:
+        MLPClassifier(**QUICK).fit(X, np.arange(60) % classes)
+        assert any("unique classes" in str(found.message) for found in recwarn) == doubted
+
+
+def test_score_is_scikit_learns_accuracy() -> None:
+    X, numbers = clusters()
+    fitted = MLPClassifier(**QUICK).fit(X, np.array([*"abc"])[numbers])
+    y, weights = np.array([*"abdc"])[np.arange(len(X)) % 4], np.abs(X[:, 0])
+    for given in (None, weights):
+        expected = accuracy_score(y, fitted.predict(X), sample_weight=given)
+        assert fitted.score(X, y, given) == pytest.approx(expected)
+    for wrong in (y[1:], numbers, X[:, 0]):
+        with pytest.raises(ValueError):
+            fitted.score(X, wrong)
+
+
 def test_several_labels_a_row() -> None:
     X, _ = smooth()
     fitted = MLPClassifier(16, max_iter=100).fit(X, X > 0)
@@ -81,7 +124,7 @@ def test_several_labels_a_row() -> None:
 
 def test_attributes_describe_the_network() -> None:
     X, y = smooth()
-    X, y = X * [1, 1000, 0.01] + 50, np.c_[y, 100 - y]
+    X, y = np.c_[X * [1, 1000, 0.01] + 50, np.full(len(X), 14.62)], np.c_[y, 100 - y]
     fitted = MLPRegressor((8, 4), "tanh", max_iter=30, precision="f64", test_fraction=0.2).fit(X, y)
     values = X
     for weights, biases in zip(fitted.coefs_[:-1], fitted.intercepts_, strict=False):

@@ -59,7 +59,7 @@ def test_rows_are_not_copied(dtype: Any) -> None:
         lambda X: X[::-1].copy()[::-1],
         lambda X: np.repeat(X, 2, axis=1)[:, ::2],
         lambda X: np.frombuffer(b"." + X.tobytes(), offset=1).reshape(X.shape),
-        *(lambda X, dtype=dtype: X.astype(dtype) for dtype in (">f8", "f2", "i1", "O", "U8")),
+        *(lambda X, dtype=dtype: X.astype(dtype) for dtype in (">f8", "f2", "i1", "O", "U8", "T")),
     ],
 )
 def test_other_layouts_and_types_give_the_same(convert: Any) -> None:
@@ -151,6 +151,17 @@ def test_a_frame_of_polars() -> None:
     fitted = MLPRegressor(**QUICK).fit(polars.DataFrame(columns), y)
     expected = MLPRegressor(**QUICK).fit(pd.DataFrame(columns), y).predict(pd.DataFrame(columns))
     np.testing.assert_array_equal(fitted.predict(polars.DataFrame(columns)), expected)
+
+
+def test_the_categories_of_polars_are_categories() -> None:
+    polars = pytest.importorskip("polars")
+    cells, y = ["10", "2", None, "10"] * 9, np.arange(36) % 4
+    expected = MLPRegressor(**QUICK).fit(pd.DataFrame({"a": cells}, dtype="category"), y)
+    for dtype in (polars.Categorical, polars.Enum(["2", "unused", "10"])):
+        frame = polars.DataFrame({"a": cells}, {"a": dtype})
+        fitted = MLPRegressor(**QUICK).fit(frame, y)
+        assert fitted.model_.input_names == ["a=2", "a=10", "a missing"]
+        np.testing.assert_array_equal(fitted.predict(frame), expected.predict(frame))
 
 
 def test_spread_is_that_of_the_members() -> None:

@@ -39,4 +39,9 @@ struct NewArray {
   MutableMatrixView view;
 };
 
+/// For a vector of any type: the first row of each different value, and each row's position among
+/// those. It takes one pass, where NumPy would sort. Objects compare as in a dict, and all else by
+/// its bytes.
+[[nodiscard]] nb::tuple find_distinct(nb::handle vector);
+
 }  // namespace vecprop::python

@@ -3,6 +3,8 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "engine/exchange/dense.hpp"
+#include "engine/exchange/pipeline.hpp"
 #include "tools/python/answers.hpp"
 #include "tools/python/inputs.hpp"
 #include "tools/python/module.hpp"
@@ -87,19 +89,27 @@ nb::object derivatives(const Held& held, nb::handle given, Execution execution) 
   return result.owner;
 }
 
-/// For each layer: its biases and then a line of weights for each input, and its activation.
-nb::list layers_of(const Held& held, std::size_t member) {
-  const Network network = held.model.network(member).with_precision(Precision::f64);
-  const Shape& shape = network.shape();
-  nb::list layers;
-  for (std::size_t layer = 0; layer < shape.layers.size(); ++layer) {
-    const NewArray lines({1 + shape.inputs_of(layer), shape.layers[layer].units}, Precision::f64);
-    std::copy_n(&network.parameters<double>()[shape.offset_of(layer)],
-                lines.view.rows * lines.view.columns, static_cast<double*>(lines.view.data));
-    layers.append(
-        nb::make_tuple(lines.owner, std::string(name_of(shape.layers[layer].activation))));
+nb::object array_of(const std::vector<double>& values, std::initializer_list<std::size_t> shape) {
+  const NewArray array(shape, Precision::f64);
+  std::ranges::copy(values, static_cast<double*>(array.view.data));
+  return array.owner;
+}
+
+/// The weights, biases and activation of each layer, with the scaling folded in.
+nb::list unscaled_layers(const Held& held, std::size_t member) {
+  const exchange::Pipeline scaling(held.model);
+  std::vector<exchange::Dense> layers = exchange::layers_of(held.model.network(member));
+  layers.front().fold_inputs(scaling.center, scaling.factor);
+  if (layers.back().activation == Activation::linear) {
+    layers.back().fold_sums(scaling.output_center, scaling.output_spread);
   }
-  return layers;
+  nb::list list;
+  for (const exchange::Dense& layer : layers) {
+    list.append(nb::make_tuple(array_of(layer.weights, {layer.inputs(), layer.units()}),
+                               array_of(layer.bias, {layer.units()}),
+                               std::string(name_of(layer.activation))));
+  }
+  return list;
 }
 
 std::vector<std::string> export_to(const Held& held, const std::filesystem::path& path,
@@ -108,8 +118,6 @@ std::vector<std::string> export_to(const Held& held, const std::filesystem::path
   if (!format.empty()) options.format = parse_name<ExportFormat>(format);
   return export_model(held.model, path, options);
 }
-
-nb::tuple pair_of(const Scaling& scaling) { return nb::make_tuple(scaling.center, scaling.spread); }
 
 }  // namespace
 
@@ -126,7 +134,7 @@ void bind_model(nb::module_& module) {
       .def("classify", predict<true>)
       .def("spread", spread)
       .def("derivatives", derivatives)
-      .def("layers", layers_of)
+      .def("layers", unscaled_layers)
       .def(
           "save",
           [](const Held& held, const std::filesystem::path& path) { save_model(held.model, path); },
@@ -148,10 +156,6 @@ void bind_model(nb::module_& module) {
       .def_prop_ro("classes", [](const Held& held) { return held.model.schema().classes; })
       .def_prop_ro("named", [](const Held& held) { return held.model.schema().named; })
       .def_prop_ro("settings", [](const Held& held) { return held.model.parts().settings; })
-      .def_prop_ro("input_scaling",
-                   [](const Held& held) { return pair_of(held.model.parts().input_scaling); })
-      .def_prop_ro("output_scaling",
-                   [](const Held& held) { return pair_of(held.model.parts().output_scaling); })
       .def("__getstate__",
            [](const Held& held) {
              const std::string bytes = encode_model(held.model);

@@ -27,6 +27,7 @@ NB_MODULE(_core, module) {
            })
       .def_prop_ro("threads", [](Execution self) { return resolve_threads(self.threads); });
 
+  module.def("find_distinct", python::find_distinct);
   python::bind_model(module);
   python::bind_training(module);
 }

@@ -6,15 +6,16 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.metrics import accuracy_score
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets, is_multilabel
-from sklearn.utils.validation import check_array, column_or_1d
+from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
 
 from . import _core
-from ._inputs import Array, Rows
+from ._inputs import Array, Rows, distinct
 from ._labels import numbers_of, texts_of
 from ._model import Model
-from ._perceptron import Job, Perceptron, Targets
+from ._perceptron import Job, Perceptron, Targets, weights_of
 
 
 def _takes_steps(estimator: Perceptron) -> bool:
@@ -88,9 +89,7 @@ class MLPClassifier(ClassifierMixin, Perceptron):  # type: ignore[misc]
         """Each row's most probable label, in the type that y had."""
         if self._fitted().classes is None:
             return (self._answer(X) > 0.5).astype(int)
-        numbers = self._answer(X, classes=True)
-        labels: Array = self.classes_[numbers]
-        return labels
+        return self.classes_.take(self._answer(X, classes=True))
 
     def predict_proba(self, X: Rows) -> Array:
         """One column for each of `classes_`."""
@@ -104,13 +103,27 @@ class MLPClassifier(ClassifierMixin, Perceptron):  # type: ignore[misc]
         logarithms: Array = np.log(self.predict_proba(X))
         return logarithms
 
+    def score(self, X: Rows, y: Rows, sample_weight: Rows = None) -> float:
+        """The share of the rows that it gets right."""
+        if self._fitted().classes is None or np.ndim(y) != 1:
+            return float(super().score(X, y, sample_weight))
+        # accuracy_score sorts all labels, so it gets each pair of true and predicted label once.
+        present, positions = distinct(np.asarray(y))
+        numbers, count = self._answer(X, classes=True), len(self.classes_)
+        check_consistent_length(positions, numbers)
+        pairs, positions = distinct(positions * count + numbers)
+        totals = np.bincount(positions, weights_of(sample_weight, len(numbers)))
+        true, predicted = present[pairs // count], self.classes_[pairs % count]
+        return float(accuracy_score(true, predicted, sample_weight=totals))
+
     def __sklearn_tags__(self) -> Any:  # noqa: ANN401
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_label = True
         return tags
 
     def _targets_of(self, y: Array, start: Model | None, classes: Rows) -> Targets:
-        y = check_array(y, dtype=None, ensure_2d=False, input_name="y")
+        if y.ndim != 1:
+            y = check_array(y, dtype=None, ensure_2d=False, input_name="y")
         several = y.ndim == 2 and is_multilabel(y)
         known = None if start is None else start.classes
         if start is not None and several != (known is None):
@@ -118,17 +131,21 @@ class MLPClassifier(ClassifierMixin, Perceptron):  # type: ignore[misc]
         if several:
             return Targets(y, None, {"loss": "cross-entropy"} | self._class_weights(None))
 
-        y = column_or_1d(y, warn=True)
+        # scikit-learn's checks sort what they get, so they get only the labels that occur.
+        present, positions = distinct(y if y.ndim == 1 else column_or_1d(y, warn=True))
+        present = check_array(present, dtype=None, ensure_2d=False, input_name="y")
         if known is None:
-            check_classification_targets(y)
-            labels = np.unique(y if classes is None else classes)
+            # It warns if there are fewer than two rows a class.
+            check_classification_targets(np.resize(present, min(len(y), 2 * len(present))))
+            labels = np.unique(present if classes is None else classes)
         else:
             labels = self.classes_ if start is getattr(self, "model_", None) else known
             if classes is not None and set(np.asarray(classes).tolist()) != set(labels.tolist()):
                 raise _core.UsageError(f"classes={classes} differs from the model's {labels}")
         if len(labels) < 2:
             raise _core.DataError("y has 1 class, and a classifier needs two")
-        return Targets(numbers_of(y, labels), labels, self._class_weights(labels))
+        numbers = numbers_of(present, labels).take(positions)
+        return Targets(numbers, labels, self._class_weights(labels))
 
     def _class_weights(self, labels: Array | None) -> dict[str, str]:
         given = self.class_weight

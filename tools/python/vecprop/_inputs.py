@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ._core import DataError
+from ._core import DataError, find_distinct
 
 Array: TypeAlias = NDArray[Any]
 Rows: TypeAlias = Any
@@ -15,6 +15,8 @@ Rows: TypeAlias = Any
 
 # A small sparse matrix can stand for more cells than any memory holds.
 _MOST_DENSE_BYTES = 4 * 10**9
+# How pandas and NumPy spell what is missing.
+_GAPS = {"nan", "<NA>", "NaT"}
 
 
 class Column(NamedTuple):
@@ -30,7 +32,7 @@ Inputs: TypeAlias = Array | list[Column]
 
 
 def is_frame(X: Rows) -> bool:
-    return hasattr(X, "columns") and hasattr(X, "dtypes")
+    return hasattr(type(X), "columns") and hasattr(type(X), "dtypes")
 
 
 def is_sparse(X: Rows) -> bool:
@@ -92,6 +94,15 @@ def shape_of(inputs: Inputs) -> tuple[int, int]:
     return inputs.shape[0], inputs.shape[1]
 
 
+def distinct(cells: Array) -> tuple[Array, Array]:
+    """The values that a vector holds, and each cell's position among them."""
+    # The bytes of NumPy's variable-width strings only point to them.
+    first_rows, positions = find_distinct(
+        cells.astype(object) if cells.dtype.kind == "T" else cells
+    )
+    return cells[first_rows], positions
+
+
 def _columns_of_frame(frame: Rows) -> Inputs:
     if 0 in frame.shape:
         raise DataError(f"X is empty: its shape is {frame.shape}")
@@ -101,26 +112,48 @@ def _columns_of_frame(frame: Rows) -> Inputs:
         # One call, since pandas takes longer to hand out a column than a network takes for a row.
         matrix: Array = frame.to_numpy()
         return [Column(*pair) for pair in zip(names, matrix.T, strict=True)] if names else matrix
-    series = frame.get_columns() if hasattr(frame, "get_columns") else (s for _, s in frame.items())
-    return [
-        _column(name, np.asarray(values), categorical=str(dtype) == "category")
-        for name, values, dtype in zip(names or [""] * len(dtypes), series, dtypes, strict=True)
-    ]
+    names = names or [""] * len(dtypes)
+    if hasattr(type(frame), "get_columns"):
+        return list(map(_column_of_polars, names, frame.get_columns()))
+    return list(map(_column_of_pandas, names, (series for _, series in frame.items())))
 
 
-def _column(name: str, values: Array, categorical: bool = False) -> Column:
+def _column_of_pandas(name: str, series: Rows) -> Column:
+    if isinstance(series.dtype, np.dtype):
+        return _column(name, series.to_numpy())
+    if series.dtype.kind in "iuf":
+        return _column(name, np.asarray(series))
+    # As an array, every cell would become an object.
+    positions, values = series.factorize(use_na_sentinel=False)
+    column = _choices(name, np.asarray(values), positions)
+    return column._replace(categorical=series.dtype.name == "category")
+
+
+def _column_of_polars(name: str, series: Rows) -> Column:
+    kind = type(series.dtype).__name__
+    if kind not in ("String", "Categorical", "Enum"):
+        return _column(name, series.to_numpy())
+    values = series.unique(maintain_order=True)
+    positions = series.replace_strict(values, np.arange(len(values)), return_dtype=int).to_numpy()
+    return _choices(name, values.to_numpy(), positions)._replace(categorical=kind != "String")
+
+
+def _column(name: str, cells: Array) -> Column:
+    if cells.dtype.kind in "biuf":
+        return Column(name, cells, truths=cells.dtype.kind == "b")
+    return _choices(name, *distinct(cells))
+
+
+def _choices(name: str, values: Array, positions: Array) -> Column:
+    """The column whose cells are `values[positions]`."""
     kind = values.dtype.kind
     if kind in "biuf":
-        return Column(name, values, None, kind == "b", categorical)
+        return _column(name, values[positions])
     if kind not in "OUTM":
         raise TypeError(f"X holds {values.dtype}; vecprop takes real numbers, text and dates")
     cells = (np.datetime_as_string(values, unit="auto") if kind == "M" else values).tolist()
-    positions: dict[object, int] = {}
-    choices = np.array([positions.setdefault(cell, len(positions)) for cell in cells], np.float64)
-    # How pandas and NumPy spell what is missing.
-    gaps = [cell is None or str(cell) in ("nan", "<NA>", "NaT") for cell in positions]
-    if all(gap or isinstance(cell, bool) for cell, gap in zip(positions, gaps, strict=True)):
-        truths = [np.nan if gap else cell for cell, gap in zip(positions, gaps, strict=True)]
-        return Column(name, np.array(truths, np.float64)[choices.astype(int)], None, True)
-    texts = ["" if gap else str(cell) for cell, gap in zip(positions, gaps, strict=True)]
-    return Column(name, choices, texts, False, categorical)
+    texts = ["" if cell is None or (text := str(cell)) in _GAPS else text for cell in cells]
+    if all(isinstance(cell, bool) for cell, text in zip(cells, texts, strict=True) if text):
+        truths = [cell if text else np.nan for cell, text in zip(cells, texts, strict=True)]
+        return Column(name, np.array(truths, np.float64)[positions], truths=True)
+    return Column(name, positions, texts)

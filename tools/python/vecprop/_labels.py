@@ -26,15 +26,12 @@ def with_labels(model: _core.Model, labels: Array) -> _core.Model:
     return model if dtype == _suggested_type(model.classes) else model.with_setting(_SETTING, dtype)
 
 
-def numbers_of(y: Array, labels: Array) -> Array:
-    """Each row's position among the labels."""
+def numbers_of(present: Array, labels: Array) -> Array:
+    """The position of each among the labels."""
     positions = {label: number for number, label in enumerate(labels.tolist())}
-    present = np.unique(y)
     if unknown := [label for label in present.tolist() if label not in positions]:
         raise _core.DataError(f"y has {unknown[0]!r}, which is none of the classes {labels}")
-    numbers = np.array([positions[label] for label in present.tolist()], np.float32)
-    found: Array = numbers[np.searchsorted(present, y)]
-    return found
+    return np.array([positions[label] for label in present.tolist()], np.float32)
 
 
 def _suggested_type(texts: list[str]) -> str:

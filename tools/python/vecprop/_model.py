@@ -5,8 +5,6 @@ import warnings
 from numbers import Integral
 from typing import NamedTuple, TypeAlias
 
-import numpy as np
-
 from . import _core
 from ._inputs import Array, Rows
 from ._labels import labels_of
@@ -50,8 +48,7 @@ class Model:
         """Labels, or values in the targets' units: a vector for one target, or else a matrix."""
         if self._labels is None:
             return self._core.predict(X, self._execution)
-        labels: Array = self._labels[self._core.classify(X, self._execution)]
-        return labels
+        return self._labels.take(self._core.classify(X, self._execution))
 
     def predict_proba(self, X: Rows) -> Array:
         """One column for each of `classes`."""
@@ -73,21 +70,7 @@ class Model:
 
     def layers(self, member: int = 0) -> list[Layer]:
         """One network, with the scaling of `input_names` and of linear outputs folded in."""
-        layers = [
-            Layer(lines[1:], lines[0], activation)
-            for lines, activation in self._core.layers(range(self.members)[member])
-        ]
-        center, spread = map(np.array, self._core.input_scaling)
-        if center.size:
-            weights, biases, _ = layers[0]
-            weights /= np.where(spread == 0, np.inf, spread)[:, None]  # a constant input is ignored
-            biases -= center @ weights
-        center, spread = map(np.array, self._core.output_scaling)
-        if center.size and layers[-1].activation == "linear":
-            weights, biases, _ = layers[-1]
-            weights *= spread
-            biases[:] = biases * spread + center
-        return layers
+        return [Layer(*layer) for layer in self._core.layers(range(self.members)[member])]
 
     def save(self, path: Path) -> None:
         """Writes the file that `load` and the command line read."""

@@ -208,7 +208,7 @@ class Perceptron(Parameters, BaseEstimator):  # type: ignore[misc]
         data = _core.Data(
             inputs,
             targets.values,
-            _weights_of(sample_weight, rows),
+            weights_of(sample_weight, rows),
             names_of(y) or ([own_name] if isinstance(own_name, str) and own_name else []),
             [] if targets.labels is None else texts_of(targets.labels),
             None if start is None else start._core,
@@ -280,7 +280,7 @@ def _read_only(copy: Array) -> Array:
     return copy
 
 
-def _weights_of(sample_weight: Rows, rows: int) -> Array | None:
+def weights_of(sample_weight: Rows, rows: int) -> Array | None:
     if sample_weight is None:
         return None
     if isinstance(sample_weight, Number):

@@ -1,14 +1,12 @@
 """What scikit-learn allows and the engine does not, so that its scripts and grids run unchanged."""
 
 import math
+from functools import cache
 from typing import Any
 
 import numpy as np
-from sklearn.neural_network import MLPRegressor
 
 Values = dict[str, Any]
-
-_THEIR_DEFAULTS: Values = MLPRegressor().get_params()
 
 # The parameters that scikit-learn's manual gives to some solvers only.
 _OF_STEPS = ("batch_size", "learning_rate", "learning_rate_init", "shuffle")
@@ -35,7 +33,7 @@ def adapted(given: Values, stream: bool) -> tuple[Values, list[str]]:
     values = dict(given)
     notes = []
     for name, reason in _unused(given).items():
-        if given[name] is not None and not np.array_equal(given[name], _THEIR_DEFAULTS[name]):
+        if given[name] is not None and not np.array_equal(given[name], _their_defaults()[name]):
             notes.append(f"{name}={given[name]!r} has no effect {reason}, as in scikit-learn")
         values[name] = None
     for name, (usual, reason) in _FIXED.items():
@@ -57,6 +55,13 @@ def solver_of(given: Values) -> str:
     """Says "adam" also where "auto" stands in for that default of scikit-learn's."""
     solver: str = given["solver"]
     return "adam" if solver == "auto" and not given["eager_updates"] else solver
+
+
+@cache
+def _their_defaults() -> Values:
+    from sklearn.neural_network import MLPRegressor  # takes 40 ms, and most runs never ask
+
+    return dict(MLPRegressor().get_params())
 
 
 def _unused(given: Values) -> dict[str, str]:
