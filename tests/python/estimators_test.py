@@ -115,6 +115,18 @@ def test_score_is_scikit_learns_accuracy() -> None:
             fitted.score(X, wrong)
 
 
+def test_any_label_can_have_a_weight() -> None:
+    X, numbers = clusters()
+    labels = np.array([" <=50K", "a=1,b", "c"])
+    expected = MLPClassifier(**QUICK, class_weight={0: 3, 1: 2}).fit(X, numbers)
+    fitted = MLPClassifier(**QUICK, class_weight={labels[0]: 3, labels[1]: 2})
+    fitted.fit(X, labels[numbers])
+    np.testing.assert_array_equal(fitted.predict_proba(X), expected.predict_proba(X))
+    for weight in (-1, np.nan, np.inf):
+        with pytest.raises(vecprop.UsageError, match="class_weight: the weight of 0"):
+            MLPClassifier(class_weight={0: weight}).fit(X, numbers)
+
+
 def test_several_labels_a_row() -> None:
     X, _ = smooth()
     fitted = MLPClassifier(16, max_iter=100).fit(X, X > 0)

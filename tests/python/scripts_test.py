@@ -138,3 +138,12 @@ def test_advice_on_columns_is_for_python(cells: Any, words: str) -> None:
     X, y = smooth()
     with pytest.raises((vecprop.Error, UserWarning), match=words):
         MLPRegressor(**QUICK).fit(pd.DataFrame({"a": cells, "b": X[:, 0]}), y)
+
+
+def test_a_models_advice_is_for_python_too() -> None:
+    X, y = smooth()
+    model = MLPRegressor(**QUICK).fit(pd.DataFrame({"a--rate": X[:, 0]}), y).model_
+    with pytest.raises(vecprop.DataError, match='"a--rate".*rename one$'):
+        model.predict(pd.DataFrame({"b": [1.0], "c": [2.0]}))
+    with pytest.raises(vecprop.UsageError, match="train with ensemble$"):
+        model.spread(X[:, :1])

@@ -6,19 +6,43 @@
 #include "vecprop/error.hpp"
 #include "vecprop/names.hpp"
 
+namespace {
+
+namespace nb = nanobind;
+
+/// Its messages name Python's parameters in place of the command line's options.
+template <class Kind>
+nb::object bind_error(nb::module_& module, const char* name, nb::handle base) {
+  nb::object type = nb::exception<Kind>(module, name, base);
+  // The latest translator goes first.
+  nb::register_exception_translator(
+      [](const std::exception_ptr& thrown, void* own_type) {
+        try {
+          std::rethrow_exception(thrown);
+        } catch (const Kind& error) {
+          const nb::object text = nb::bytes(error.what()).attr("decode")("utf-8", "replace");
+          const nb::object reworded = nb::module_::import_("vecprop._wording").attr("reworded");
+          PyErr_SetObject(static_cast<PyObject*>(own_type), reworded(text).ptr());
+        }
+      },
+      type.ptr());
+  return type;
+}
+
+}  // namespace
+
 NB_MODULE(_core, module) {
   using namespace vecprop;
-  namespace nb = nanobind;
 
   python::import_numpy();
   // scikit-learn and joblib may hold on to a model until the process ends.
   nb::set_leak_warnings(false);
   module.attr("version") = VECPROP_VERSION;
 
-  const nb::exception<Error> error(module, "Error", PyExc_ValueError);
-  const nb::exception<UsageError> usage(module, "UsageError", error);
-  const nb::exception<DataError> data(module, "DataError", error);
-  const nb::exception<DivergenceError> divergence(module, "DivergenceError", error);
+  const nb::object error = bind_error<Error>(module, "Error", PyExc_ValueError);
+  bind_error<UsageError>(module, "UsageError", error);
+  bind_error<DataError>(module, "DataError", error);
+  bind_error<DivergenceError>(module, "DivergenceError", error);
 
   nb::class_<Execution>(module, "Execution")
       .def("__init__",

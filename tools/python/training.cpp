@@ -88,8 +88,10 @@ struct Data {
   TrainData data;
 };
 
-TrainOptions options_of(const Settings& settings) {
+/// Class weights come apart from the texts, since a list cannot spell every label.
+TrainOptions options_of(const Settings& settings, const std::map<std::string, double>& by_label) {
   TrainOptions options;
+  if (!by_label.empty()) options.class_weights = {by_label};
   for (const auto& [name, value] : settings) set_option(options, name, value);
   return options;
 }
@@ -136,11 +138,11 @@ TrainResult train_and_report(const TrainData& data, const TrainOptions& options,
   return result;
 }
 
-nb::dict train_on(const Data& data, const Settings& settings, Execution execution, Monitor& monitor,
-                  const std::string& checkpoint, const std::string& report) {
+nb::dict train_on(const Data& data, const TrainOptions& options, Execution execution,
+                  Monitor& monitor, const std::string& checkpoint, const std::string& report) {
   Names failures;
-  const TrainResult result = train_and_report(data.data, options_of(settings), execution, monitor,
-                                              checkpoint, report, failures);
+  const TrainResult result =
+      train_and_report(data.data, options, execution, monitor, checkpoint, report, failures);
   nb::list losses;
   nb::list validation_losses;
   for (const Epoch& epoch : result.history) {
@@ -165,12 +167,12 @@ nb::dict train_on(const Data& data, const Settings& settings, Execution executio
   return dict;
 }
 
-nb::object increment_on(const Data& data, const Settings& settings, Execution execution,
+nb::object increment_on(const Data& data, const TrainOptions& options, Execution execution,
                         Monitor& monitor, const nb::bytes& memory) {
   const std::string_view bytes(memory.c_str(), memory.size());
   const std::optional<Increment> next = [&] {
     const nb::gil_scoped_release release;
-    return train_increment(data.data, bytes, options_of(settings), execution, monitor.callback());
+    return train_increment(data.data, bytes, options, execution, monitor.callback());
   }();
   if (!next) return nb::none();
   return nb::make_tuple(Held(next->model), nb::bytes(next->memory.data(), next->memory.size()),
@@ -185,6 +187,8 @@ void bind_training(nb::module_& module) {
     for (const OptionInfo& option : train_options()) groups.emplace(option.name, option.group);
     return groups;
   });
+
+  nb::class_<TrainOptions>(module, "Options").def(nb::new_(&options_of));
 
   nb::class_<Monitor>(module, "Monitor")
       .def(nb::init<bool>())

@@ -44,6 +44,9 @@ class Model:
     @property
     def settings(self) -> dict[str, str]: ...
 
+class Options:
+    def __init__(self, texts: dict[str, str], class_weights: dict[str, float], /) -> None: ...
+
 class Monitor:
     def __init__(self, recording: bool, /) -> None: ...
     def stop(self) -> None: ...
@@ -77,7 +80,7 @@ class Data:
     def warnings(self) -> list[str]: ...
     def train(
         self,
-        options: dict[str, str],
+        options: Options,
         execution: Execution,
         monitor: Monitor,
         checkpoint: str,
@@ -85,7 +88,7 @@ class Data:
         /,
     ) -> Result: ...
     def increment(
-        self, options: dict[str, str], execution: Execution, monitor: Monitor, memory: bytes, /
+        self, options: Options, execution: Execution, monitor: Monitor, memory: bytes, /
     ) -> tuple[Model, bytes, float] | None: ...
 
 def find_distinct(vector: NDArray[Any], /) -> tuple[NDArray[Any], NDArray[Any]]: ...

@@ -129,7 +129,9 @@ class MLPClassifier(ClassifierMixin, Perceptron):  # type: ignore[misc]
         if start is not None and several != (known is None):
             raise _core.UsageError("y is not of the kind that the model to go on from has learned")
         if several:
-            return Targets(y, None, {"loss": "cross-entropy"} | self._class_weights(None))
+            if self.class_weight:
+                raise _core.UsageError("class_weight needs one label a row; give sample_weight")
+            return Targets(y, None, {"loss": "cross-entropy"})
 
         # scikit-learn's checks sort what they get, so they get only the labels that occur.
         present, positions = distinct(y if y.ndim == 1 else column_or_1d(y, warn=True))
@@ -145,19 +147,12 @@ class MLPClassifier(ClassifierMixin, Perceptron):  # type: ignore[misc]
         if len(labels) < 2:
             raise _core.DataError("y has 1 class, and a classifier needs two")
         numbers = numbers_of(present, labels).take(positions)
-        return Targets(numbers, labels, self._class_weights(labels))
-
-    def _class_weights(self, labels: Array | None) -> dict[str, str]:
-        given = self.class_weight
-        if not given:
-            return {}
-        if labels is None:
-            raise _core.UsageError("class_weight needs one label a row; give sample_weight")
+        given = self.class_weight or {}
         if isinstance(given, str):
-            return {"class-weights": given}
+            return Targets(numbers, labels, {"class-weights": given})
         texts = dict(zip(labels.tolist(), texts_of(labels), strict=True))
-        pairs = (f"{texts.get(label, label)}={weight}" for label, weight in given.items())
-        return {"class-weights": ",".join(pairs)}
+        weights = {texts.get(label, str(label)): float(weight) for label, weight in given.items()}
+        return Targets(numbers, labels, class_weights=weights)
 
     def _adopt(
         self, job: Job, model: _core.Model, memory: bytes, losses: list[float], loss: float

@@ -1,63 +1,16 @@
 """The estimators' parameters, and the engine's options that they stand for."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
 
 import numpy as np
 from sklearn.utils import check_random_state
 
-from ._core import Error, UsageError
+from ._core import UsageError
 from ._model import Model, Path
 from ._scikit import adapted, solver_of
-
-# Parameters that are options of the engine under another name, or under their own.
-OPTIONS = {
-    "hidden_layer_sizes": "hidden",
-    "solver": "trainer",
-    "alpha": "l2",
-    "batch_size": "batch",
-    "learning_rate": "schedule",
-    "learning_rate_init": "rate",
-    "max_iter": "epochs",
-    "tol": "tolerance",
-    "validation_fraction": "validation",
-    "beta_1": "momentum",
-    "beta_2": "beta2",
-    "n_iter_no_change": "patience",
-    "test_fraction": "test",
-    "max_time": "time",
-} | {
-    name: name.replace("_", "-")
-    for name in (
-        *("activation", "loss", "momentum", "output_activation", "init", "scale", "precision"),
-        *("ensemble", "restarts", "bias_rate", "weight_decay", "input_rate", "averaging"),
-        *("damping", "eager_updates", "goal", "rotate_validation", "keep_last"),
-    )
-}
-
-# What to say in place of an option that one of the engine's messages names.
-_WORDING = {option: name for name, option in OPTIONS.items()} | {
-    "no-shuffle": "shuffle=False",
-    "seed": "random_state",
-    "class-weights": "class_weight",
-    "weights": "sample_weight",
-    "from": "from_model",
-    "categories": "astype('category')",
-    "ignore": "DataFrame.drop",
-}
-# Advice on columns that takes other words than an option's name.
-_ADVICE = {
-    r"--ignore (\d+) leaves": r"dropping column \1 leaves",
-    r"give --categories \d+ or --ignore \d+": "convert it with astype('category') or drop it",
-    r"--categories \d+": "astype('category')",
-    r"give --dates( dmy, mdy or ymd)?": "convert the column with pandas.to_datetime",
-    r"--ignore \d+": "drop it",
-    r"(name it with|give) --missing": "replace it with NaN",
-    r"--inputs takes": "astype('category') takes",
-}
+from ._wording import OPTIONS
 
 _SYNONYMS = {
     "logistic": "sigmoid",
@@ -147,22 +100,6 @@ def options_of(given: Parameters, stream: bool) -> tuple[dict[str, str], list[st
     if "patience" in options and float(options.get("validation", 1)) == 0:
         options.setdefault("tolerance", "0")  # which has the training loss watched
     return options, notes
-
-
-def reworded(message: str) -> str:
-    for theirs, ours in _ADVICE.items():
-        message = re.sub(theirs, ours, message)
-    return re.sub(r"--([a-z][a-z0-9-]*)", lambda found: _WORDING.get(found[1], found[0]), message)
-
-
-@contextmanager
-def own_words() -> Iterator[None]:
-    """The engine's errors then name parameters in place of the command line's options."""
-    try:
-        yield
-    except Error as error:
-        error.args = (reworded(str(error)),)
-        raise
 
 
 def _spelt(value: object) -> str:

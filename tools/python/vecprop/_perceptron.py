@@ -27,8 +27,9 @@ from ._inputs import (
 )
 from ._labels import texts_of, with_labels
 from ._model import Model, Path, execution_of, load
-from ._parameters import Parameters, options_of, own_words, reworded
+from ._parameters import Parameters, options_of
 from ._running import run
+from ._wording import reworded
 
 # A going-on run keeps these from its model.
 _NETWORK = {name for name, group in _core.train_options().items() if group == "Network"}
@@ -44,13 +45,14 @@ class Targets:
     labels: Array | None = None
     options: dict[str, str] = field(default_factory=dict)
     """What these targets need, unless a parameter says otherwise."""
+    class_weights: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass
 class Job:
     data: _core.Data
     targets: Targets
-    options: dict[str, str]
+    options: _core.Options
     execution: _core.Execution
     rows: int
     going_on: bool
@@ -127,17 +129,12 @@ class Perceptron(Parameters, BaseEstimator):  # type: ignore[misc]
 
         doubts: list[str] = []
         files = os.fspath(self.checkpoint or ""), os.fspath(self.report or "")
-        with own_words():
-            job = self._job(X, y, sample_weight, None, self.warm_start, stream=False)
-            last = self.model_.settings if job.going_on else {}
-            if last.get("trainer") == "adam" and self.solver == "auto" and self.damping is None:
-                # --from lowers the rate for a finished model, but warm_start often trains in steps.
-                job.options.setdefault("rate", last["rate"])
-            run(
-                lambda monitor: job.data.train(job.options, job.execution, monitor, *files),
-                keep,
-                bool(self.verbose),
-            )
+        job = self._job(X, y, sample_weight, None, self.warm_start, stream=False)
+        run(
+            lambda monitor: job.data.train(job.options, job.execution, monitor, *files),
+            keep,
+            bool(self.verbose),
+        )
         columns = set(self.model_.feature_names)
         unused = [name for name in job.names or () if name.strip() not in columns]
         if unused and not job.going_on and self.from_model is None:
@@ -164,12 +161,11 @@ class Perceptron(Parameters, BaseEstimator):  # type: ignore[misc]
 
         if self.early_stopping or self.checkpoint or self.report:
             raise _core.UsageError("partial_fit takes no early_stopping=True, checkpoint or report")
-        with own_words():
-            job = self._job(X, y, sample_weight, classes, True, stream=True)
-            if job.rows <= _FEW_ROWS:
-                keep(learn(_core.Monitor(False)))
-            else:
-                run(learn, keep, False)
+        job = self._job(X, y, sample_weight, classes, True, stream=True)
+        if job.rows <= _FEW_ROWS:
+            keep(learn(_core.Monitor(False)))
+        else:
+            run(learn, keep, False)
 
     def _job(
         self, X: Rows, y: Rows, sample_weight: Rows, classes: Rows, warm: bool, stream: bool
@@ -185,7 +181,8 @@ class Perceptron(Parameters, BaseEstimator):  # type: ignore[misc]
         if going_on:
             start, inputs = self.model_, self._known_inputs(X)
             if changed := sorted(dict(network.items() ^ self._network.items())):
-                raise _core.UsageError(f"--{changed[0]} has changed, so this model cannot go on")
+                name = reworded(f"--{changed[0]}")
+                raise _core.UsageError(f"{name} has changed, so this model cannot go on")
         else:
             inputs = self._inputs(X)
             if self.from_model is not None:
@@ -199,6 +196,14 @@ class Perceptron(Parameters, BaseEstimator):  # type: ignore[misc]
             options.setdefault("scale", "minmax")
         if going_on:
             options = {name: text for name, text in options.items() if name not in _NETWORK}
+            last = self.model_.settings
+            if (
+                not stream
+                and last.get("trainer") == "adam"
+                and self.solver == "auto"
+                and self.damping is None
+            ):
+                options.setdefault("rate", last["rate"])
         rows, width = shape_of(inputs)
         if len(targets.values) != rows:
             raise _core.DataError(f"X has {rows} rows, but y has {len(targets.values)}")
@@ -217,7 +222,8 @@ class Perceptron(Parameters, BaseEstimator):  # type: ignore[misc]
         )
         for warning in notes + data.warnings:
             _warn(warning, 5)
-        return Job(data, targets, options, execution, rows, going_on, width, names_of(X), network)
+        chosen = _core.Options(options, targets.class_weights)
+        return Job(data, targets, chosen, execution, rows, going_on, width, names_of(X), network)
 
     def _adopt(
         self, job: Job, model: _core.Model, memory: bytes, losses: list[float], loss: float
@@ -244,9 +250,8 @@ class Perceptron(Parameters, BaseEstimator):  # type: ignore[misc]
 
     def _answer(self, X: Rows, classes: bool = False) -> Array:
         core = self._fitted()._core
-        with own_words():
-            ask = core.classify if classes else core.predict
-            return ask(self._known_inputs(X), execution_of(self.n_jobs, self.backend))
+        ask = core.classify if classes else core.predict
+        return ask(self._known_inputs(X), execution_of(self.n_jobs, self.backend))
 
     def _inputs(self, X: Rows) -> Inputs:
         usual = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind == "f"
