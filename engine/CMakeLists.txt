@@ -38,6 +38,11 @@ add_library(vecprop_tables STATIC ${table_sources})
 add_library(vecprop::tables ALIAS vecprop_tables)
 set_target_properties(vecprop_tables PROPERTIES EXPORT_NAME tables)
 vecprop_configure(vecprop_tables)
+if(NOT CMAKE_UNITY_BUILD)
+  file(GLOB column_sources columns/*.cpp)
+  set_source_files_properties(${column_sources} PROPERTIES UNITY_GROUP columns)
+  set_target_properties(vecprop_tables PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endif()
 target_include_directories(vecprop_tables SYSTEM PRIVATE ${VECPROP_READERS_INCLUDE_DIRS})
 target_link_libraries(vecprop_tables
   PUBLIC vecprop

@@ -1,6 +1,6 @@
 find_package(xsimd REQUIRED)
 
-add_library(vecprop_kernels STATIC dispatch.cpp)
+add_library(vecprop_kernels STATIC assembly.cpp dispatch.cpp)
 vecprop_configure(vecprop_kernels)
 target_include_directories(vecprop_kernels PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 # Debian's xsimd target names a library, xtl, that does not exist.

@@ -63,6 +63,8 @@ struct Work {
   bool keep_slopes = false;
 };
 
+struct Assembly;
+
 /// Row-major raw values. Reading gives (raw - center) × factor and writing stores
 /// value × factor + center, both computed in f64; without a center, values pass unchanged.
 template <class Void>
@@ -75,6 +77,9 @@ struct BasicColumns {
   const double* factor;
   /// For rows with gaps: what reading gives for a NaN in each column, scaled already.
   const double* fill = nullptr;
+  /// For a network's inputs, in place of `data`: its rows from `first_row` on.
+  const Assembly* assembly = nullptr;
+  std::size_t first_row = 0;
 };
 using Columns = BasicColumns<const void>;
 using OutputColumns = BasicColumns<void>;

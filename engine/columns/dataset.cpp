@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/columns/encoding.hpp"
+#include "engine/columns/kept_rows.hpp"
 #include "engine/columns/kinds.hpp"
 #include "engine/columns/labels.hpp"
 #include "engine/columns/totals.hpp"
@@ -69,6 +70,20 @@ Columns literal_columns(const Schema& schema, const Roles& roles) {
   return columns;
 }
 
+/// For a model that has no values to fill in.
+void refuse_gaps(const Table& table, const Columns& inputs, const std::vector<CellCounts>& counts) {
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (const auto row = table.summary(inputs[i]).first_missing_row) {
+      throw DataError(table.place(*row, inputs[i]) +
+                      ": the value is missing, and the model has none to fill in");
+    }
+    if (counts[i].unknown == 0) continue;
+    throw DataError(fmt::format("{}: the model has no category {}, and no values to fill in for it",
+                                table.place(counts[i].first_unknown_row, inputs[i]),
+                                table::excerpt(counts[i].first_unknown)));
+  }
+}
+
 Dataset::State state_for(const Table& table, const Model& model, const ColumnOptions& options,
                          bool with_targets) {
   const Schema& schema = model.schema();
@@ -110,12 +125,9 @@ Dataset::Dataset(State state) {
           "the first line of {} has the category {}, so it may be a row; give --no-header",
           table.source(), table::excerpt(table.names()[position])));
     }
-    if (const auto row = table.summary(position).first_missing_row; row && !state.can_fill) {
-      throw DataError(table.place(*row, position) +
-                      ": the value is missing, and the model has none to fill in");
-    }
   }
   state.encoded = encode(table, roles, state.columns, state.schema.classes, state.counts);
+  if (!state.can_fill) refuse_gaps(table, roles.inputs, state.counts);
   state.unlabelled += table.rows() - state.encoded.rows.rows();
   if (state.label_marker.empty() && !state.schema.classes.empty() && roles.targets.size() == 1) {
     state.label_marker = first_marker(table, roles.targets[0]);
@@ -214,12 +226,10 @@ Dataset Dataset::next_piece(const Table& table) const {
 const RowSource& Dataset::rows() const { return state_->encoded.rows; }
 
 std::size_t Dataset::table_row(std::size_t row) const {
-  const auto lacks_target = [&](std::size_t at) {
-    return std::ranges::any_of(state_->roles.targets, [&](std::size_t column) {
-      return state_->table.is_missing(at, column);
-    });
-  };
-  for (std::size_t at = 0; at <= row; ++at) row += lacks_target(at) ? 1 : 0;
+  const MatrixView cells = state_->table.numbers();
+  for (std::size_t at = 0; at <= row; ++at) {
+    row += any_missing(cells, at, state_->roles.targets) ? 1 : 0;
+  }
   return row;
 }
 

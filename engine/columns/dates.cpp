@@ -10,18 +10,26 @@
 namespace vecprop {
 namespace {
 
-constexpr std::string_view digits = "0123456789";
-constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz";
 constexpr std::string_view months[] = {"january",   "february", "march",    "april",
                                        "may",       "june",     "july",     "august",
                                        "september", "october",  "november", "december"};
 constexpr std::string_view weekdays[] = {"monday", "tuesday",  "wednesday", "thursday",
                                          "friday", "saturday", "sunday"};
 
+constexpr auto digits = [](char c) { return c >= '0' && c <= '9'; };
+constexpr auto letters = [](char c) { return c >= 'a' && c <= 'z'; };
+constexpr auto spaces = [](char c) { return c == ' '; };
+constexpr auto marks = [](char c) {
+  return c == ' ' || c == ',' || c == '-' || c == '.' || c == '/';
+};
+
 /// Removes the run of such characters at the start of `text`, and returns it.
-std::string_view take_run(std::string_view& text, std::string_view of) {
-  const std::string_view run = text.substr(0, text.find_first_not_of(of));
-  text.remove_prefix(run.size());
+template <class Such>
+std::string_view take_run(std::string_view& text, Such such) {
+  std::size_t length = 0;
+  while (length < text.size() && such(text[length])) ++length;
+  const std::string_view run = text.substr(0, length);
+  text.remove_prefix(length);
   return run;
 }
 
@@ -61,11 +69,12 @@ std::optional<Fields> fields_of(std::string_view text) {
       if (fields.count == 3 || number.size() == 3 || number.size() > 4) return {};
       if (fields.count == 0 && !text.empty()) fields.mark = text.starts_with("年") ? '-' : text[0];
       fields.numbers[fields.count++] = number;
+      if (text.empty() || marks(text[0])) continue;
       for (const char* suffix : {"st", "nd", "rd", "th", "年", "月", "日"}) take(text, suffix);
     } else if (const std::string_view word = take_run(text, letters); !word.empty()) {
       if (number_among(weekdays, word) != 0) continue;
       if (fields.month != 0 || (fields.month = number_among(months, word)) == 0) return {};
-    } else if (take_run(text, "-/., ").empty()) {
+    } else if (take_run(text, marks).empty()) {
       return {};
     }
   }
@@ -80,7 +89,8 @@ std::optional<Moment> Moment::parse(std::string_view text) {
   text = lower;
   Moment moment;
   if (const std::size_t colon = text.find(':'); colon != text.npos) {
-    const std::size_t start = text.substr(0, colon).find_last_not_of(digits) + 1;
+    std::size_t start = colon;
+    while (start > 0 && digits(text[start - 1])) --start;
     if (!moment.read_time(text.substr(start))) return {};
     if (start == 0) return moment;
     if (text[start - 1] != ' ' && text[start - 1] != 't') return {};
@@ -120,7 +130,7 @@ bool Moment::read_date(std::string_view text) {
 
 bool Moment::read_time(std::string_view text) {
   const auto two_digits = [&](int& value) {
-    if (text.size() < 2 || text.substr(0, 2).find_first_not_of(digits) != text.npos) return false;
+    if (text.size() < 2 || !digits(text[0]) || !digits(text[1])) return false;
     value = value_of(text.substr(0, 2));
     text.remove_prefix(2);
     return value <= 60;
@@ -138,14 +148,14 @@ bool Moment::read_time(std::string_view text) {
     for (const char digit : take_run(text, digits)) seconds_ += (digit - '0') * (unit /= 10);
   }
   int hour = value_of(hour_digits);
-  take_run(text, " ");
+  take_run(text, spaces);
   if (const bool late = take(text, "pm"); late || take(text, "am")) {
     if (hour > 12) return false;
     hour = hour % 12 + (late ? 12 : 0);
   }
   seconds_ += 3600 * hour;
 
-  take_run(text, " ");
+  take_run(text, spaces);
   for (const char* zone : {"z", "utc", "gmt"}) take(text, zone);
   if (const bool east = take(text, "+"); east || take(text, "-")) {
     int hours = 0;

@@ -13,18 +13,14 @@ struct CellCounts {
   std::size_t missing = 0;
   std::size_t unknown = 0;  ///< categories that the model does not have
   std::string first_unknown = {};
+  std::size_t first_unknown_row = 0;  ///< in the piece that has it
 };
 
 /// The rows of a table as a network takes them.
 struct Encoded {
   RowSource rows;
-  std::vector<std::shared_ptr<void>> copies = {};  ///< where the table's own cells will not do
+  std::vector<std::shared_ptr<void>> memory = {};  ///< all that they need beside the table
 };
-
-/// The rows of a stream to encode at a time: categories can make a row far wider than its text.
-[[nodiscard]] inline std::size_t most_rows_for(const Model& model) {
-  return (std::size_t{1} << 21) / model.inputs();
-}
 
 /// `columns` are those of `roles.inputs`, and `counts` has an entry for each, to which this adds.
 /// Rows that lack a target are left out.

@@ -1,6 +1,5 @@
 // Scores a model on a stream of tables.
 
-#include "engine/columns/encoding.hpp"
 #include "engine/evaluate/overflow.hpp"
 #include "engine/table/cells.hpp"
 #include "vecprop/columns.hpp"
@@ -14,7 +13,7 @@ Evaluation evaluate(const Model& model, TableReader& reader, const ColumnOptions
   std::optional<Dataset> data;
   std::string source;
   std::size_t added = 0;
-  while (const std::optional<Table> piece = reader.next(most_rows_for(model))) {
+  while (const std::optional<Table> piece = reader.next()) {
     data = data ? data->next_piece(*piece) : Dataset::for_model(*piece, model, columns);
     source = piece->source();
     try {

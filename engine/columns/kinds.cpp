@@ -8,6 +8,7 @@
 #include "engine/columns/dates.hpp"
 #include "engine/columns/identifiers.hpp"
 #include "engine/columns/spelling.hpp"
+#include "engine/columns/values.hpp"
 #include "engine/table/cell.hpp"
 #include "vecprop/error.hpp"
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "engine/columns/amounts.hpp"
 #include "engine/columns/kinds.hpp"
+#include "engine/columns/values.hpp"
 #include "vecprop/error.hpp"
 
 namespace vecprop {
@@ -43,19 +43,16 @@ bool are_one_hot(const Table& table, const Columns& targets) {
 }
 
 Task task_of_numbers(const Table& table, std::size_t column) {
-  const MatrixView cells = table.numbers();
-  std::set<double> values;
-  for (std::size_t row = 0; row < cells.rows && values.size() <= few_values; ++row) {
-    if (const double value = cells(row, column); !std::isnan(value)) values.insert(value);
-  }
+  const auto values = distinct_numbers(table, column, few_values);
   if (values.size() == 2) return Task::classify;
-  const bool whole = std::ranges::all_of(values, [](double x) { return x == std::floor(x); });
+  const bool whole =
+      std::ranges::all_of(values, [](const auto& x) { return x.first == std::floor(x.first); });
   if (whole && values.size() > 2 && values.size() <= few_values &&
       table.summary(column).numbers >= often * values.size()) {
     throw UsageError(fmt::format(
         "the target ({}) has {} whole values from {} to {}, which could be classes or amounts; "
         "add --task classify or --task regress",
-        column_names(table)[column], values.size(), *values.begin(), *values.rbegin()));
+        column_names(table)[column], values.size(), values.begin()->first, values.rbegin()->first));
   }
   return Task::regress;
 }

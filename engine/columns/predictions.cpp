@@ -6,7 +6,6 @@
 #include <span>
 #include <thread>
 
-#include "engine/columns/encoding.hpp"
 #include "engine/columns/selection.hpp"
 #include "engine/columns/spelling.hpp"
 #include "engine/evaluate/overflow.hpp"
@@ -252,7 +251,7 @@ std::vector<std::string> write_predictions(const Model& model, TableReader& read
             options.derivatives ? continuous_inputs(shown.schema()) : std::vector<std::size_t>{}};
   PieceWriter writer(form, execution.threads);
   std::optional<Dataset> data;
-  while (const std::optional<Table> piece = reader.next(most_rows_for(model))) {
+  while (const std::optional<Table> piece = reader.next()) {
     if (data) {
       data = data->next_piece(*piece);
     } else {

@@ -6,10 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <map>
 #include <memory>
-#include <set>
-#include <unordered_set>
 
 #include "engine/table/cell.hpp"
 
@@ -27,38 +24,27 @@ std::string normalised(std::string text, utf8proc_uint8_t* (*form)(const utf8pro
   return result ? reinterpret_cast<const char*>(result.get()) : text;
 }
 
-/// An accent can be part of its letter or follow it, and looks the same either way.
-std::string composed(std::string text) { return normalised(std::move(text), utf8proc_NFC); }
-
 void add(TextIndex::Match& match, std::size_t index) {
   if (match.count++ == 0) match.index = index;
 }
 
-std::vector<std::string> distinct_numbers(const Table& table, std::size_t column,
-                                          std::size_t most) {
-  const MatrixView cells = table.numbers();
-  std::map<double, std::size_t> first_rows;
-  for (std::size_t row = 0; row < cells.rows && first_rows.size() <= most; ++row) {
-    if (const double value = cells(row, column); !std::isnan(value)) {
-      first_rows.try_emplace(value, row);
-    }
-  }
-  std::vector<std::string> texts;
-  for (const auto& entry : first_rows) texts.push_back(table.text(entry.second, column));
-  return texts;
-}
-
 }  // namespace
 
+std::string composed(std::string text) { return normalised(std::move(text), utf8proc_NFC); }
+
 std::string folded(std::string_view text) {
-  std::string plain;
-  for (char c : normalised(std::string(text), utf8proc_NFKC_Casefold)) {
+  std::string plain = normalised(std::string(text), utf8proc_NFKC_Casefold);
+  char* const begin = plain.data();
+  char* end = begin;
+  for (char c : std::string_view(plain)) {
     if (c == '_' || c == '\t' || table::is_line_end(c)) c = ' ';
-    if (c == ' ' && (plain.empty() || plain.back() == ' ')) continue;
-    plain += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    if (c == ' ' && (end == begin || end[-1] == ' ')) continue;
+    *end++ = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   }
+  plain.resize(static_cast<std::size_t>(end - begin));
   if (plain.ends_with(' ')) plain.pop_back();
-  return plain.starts_with("# ") ? plain.substr(2) : plain;  // a first name loses it as a comment
+  if (plain.starts_with("# ")) plain.erase(0, 2);  // a first name loses it as a comment
+  return plain;
 }
 
 TextIndex::TextIndex(const std::vector<std::string>& texts) {
@@ -74,33 +60,6 @@ TextIndex::Match TextIndex::find(const std::string& text) const {
   if (exact != exact_.end()) return exact->second;
   const auto near = folded_.find(folded(text));
   return near != folded_.end() ? near->second : Match{};
-}
-
-std::vector<std::string> distinct_values(const Table& table, std::size_t column, std::size_t most) {
-  if (table.summary(column).words == 0) return distinct_numbers(table, column, most);
-  std::unordered_set<std::string> seen;
-  std::set<std::pair<std::string, std::string>> sorted;  // so that letter case changes no order
-  for (std::size_t row = 0; row < table.rows() && sorted.size() <= most; ++row) {
-    if (table.is_missing(row, column)) continue;
-    std::string text = table.text(row, column);
-    if (seen.contains(text)) continue;
-    sorted.emplace(folded(text), composed(text));
-    seen.insert(std::move(text));
-  }
-  std::vector<std::string> texts;
-  for (const auto& entry : sorted) texts.push_back(entry.second);
-  return texts;
-}
-
-std::vector<std::size_t> first_word_rows(const Table& table, std::size_t column) {
-  const ColumnSummary& summary = table.summary(column);
-  const MatrixView cells = table.numbers();
-  std::vector<std::size_t> rows;
-  for (std::size_t row = summary.first_word_row.value_or(0);
-       rows.size() < std::min<std::size_t>(summary.words, 1000); ++row) {
-    if (!std::isfinite(cells(row, column)) && !table.is_missing(row, column)) rows.push_back(row);
-  }
-  return rows;
 }
 
 std::optional<std::string> doubt_spellings(const std::string& column,

@@ -13,6 +13,9 @@
 
 namespace vecprop {
 
+/// In the form that joins each accent to its letter: it could follow it, and look the same.
+[[nodiscard]] std::string composed(std::string text);
+
 /// Without differences of letter case, width, accents' encoding, or runs of white space and
 /// underscores.
 [[nodiscard]] std::string folded(std::string_view text);
@@ -33,14 +36,6 @@ class TextIndex {
   std::unordered_map<std::string, Match> exact_;
   std::unordered_map<std::string, Match> folded_;
 };
-
-/// The different values of a column that are not missing, each spelt as it first appears. Numbers
-/// alone are told apart and sorted by value. Gives up at one more than `most`.
-[[nodiscard]] std::vector<std::string> distinct_values(const Table& table, std::size_t column,
-                                                       std::size_t most);
-
-/// The rows of the first words in a column, which speak for the rest.
-[[nodiscard]] std::vector<std::size_t> first_word_rows(const Table& table, std::size_t column);
 
 /// A warning if two of the values differ only as `folded` ignores.
 [[nodiscard]] std::optional<std::string> doubt_spellings(const std::string& column,

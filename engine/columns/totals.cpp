@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
+#include "engine/backend.hpp"
 #include "engine/columns/spelling.hpp"
 #include "engine/table/cells.hpp"
 #include "vecprop/error.hpp"
@@ -13,11 +15,14 @@ namespace {
 
 std::vector<double> add_rows(const MatrixView& cells, std::vector<double> sums) {
   sums.resize(cells.columns);
-  for (std::size_t row = 0; row < cells.rows; ++row) {
-    for (std::size_t column = 0; column < cells.columns; ++column) {
-      if (std::isfinite(cells(row, column))) sums[column] += cells(row, column);
+  with_precision(cells.precision, [&]<class T>(T) {
+    for (std::size_t row = 0; row < cells.rows; ++row) {
+      const T* values = static_cast<const T*>(cells.data) + row * cells.stride;
+      for (std::size_t i = 0; i < sums.size(); ++i) {
+        sums[i] += std::abs(values[i]) <= std::numeric_limits<T>::max() ? values[i] : 0;
+      }
     }
-  }
+  });
   return sums;
 }
 

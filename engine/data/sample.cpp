@@ -19,6 +19,7 @@ void check_size(const MatrixView& view, std::size_t rows, std::size_t columns,
         fmt::format("{}: the {} are {} rows of {} columns, but {} rows of {} are needed", what,
                     part, view.rows, view.columns, rows, columns));
   }
+  if (view.assembly != nullptr && part == "inputs") return;
   if (view.data == nullptr || view.stride < columns) {
     throw DataError(
         fmt::format("{}: the {} have no data, or a stride below their width", what, part));
@@ -71,8 +72,10 @@ Sample checked_sample(const RowSource& source, const Schema& schema, std::string
   };
   const auto a_weight = [&](auto x) { return x >= 0 && finite(x); };
   const auto check = [&](const Chunk& chunk) {
-    check_values(source.inputs, chunk.begin, chunk.end, an_input, what, schema.inputs,
-                 "a finite number");
+    if (source.inputs.assembly == nullptr) {  // a Dataset has checked its own
+      check_values(source.inputs, chunk.begin, chunk.end, an_input, what, schema.inputs,
+                   "a finite number");
+    }
     if (classes > 0) {
       check_values(source.targets, chunk.begin, chunk.end, a_class, what, schema.targets,
                    fmt::format("a class number from 0 to {}", classes - 1));

@@ -2,23 +2,11 @@
 
 #include <vector>
 
-#include "engine/data/sample.hpp"
+#include "engine/data/ranges.hpp"
 #include "kernels/plan.hpp"
 #include "vecprop/model.hpp"
 
 namespace vecprop {
-
-/// What one column holds in the rows of a sample, with their weights. Gaps do not count, and a
-/// column of nothing else is 0.
-struct ColumnRange {
-  double low;
-  double high;
-  double mean;
-  double deviation;  ///< of the population
-};
-
-[[nodiscard]] std::vector<ColumnRange> column_ranges(const MatrixView& columns,
-                                                     const Sample& sample, Workers& workers);
 
 /// To mean 0 and deviation 1.
 [[nodiscard]] Scaling standard_scaling(const std::vector<ColumnRange>& ranges);
@@ -37,7 +25,8 @@ class Scaler {
 
   [[nodiscard]] kernels::Columns reading(const MatrixView& raw) const {
     const double* fill = raw.gaps && !fill_.empty() ? fill_.data() : nullptr;
-    return {raw.data, raw.precision, raw.columns, raw.stride, center(), inverse_.data(), fill};
+    return {raw.data,        raw.precision, raw.columns,  raw.stride,   center(),
+            inverse_.data(), fill,          raw.assembly, raw.first_row};
   }
   [[nodiscard]] kernels::OutputColumns writing(const MutableMatrixView& raw) const {
     return {raw.data, raw.precision, raw.columns, raw.stride, center(), scaling_.spread.data()};

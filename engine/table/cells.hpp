@@ -55,7 +55,8 @@ namespace table {
 inline constexpr std::size_t max_columns = 1'000'000;
 
 // Among the numbers, a word is a NaN with these top bits, and any other NaN is a missing cell. The
-// other 48 bits are the format's to use.
+// other 48 bits are the format's to use, but words of a column that share any but 0 share their
+// text.
 inline constexpr std::uint64_t word_tag = 0x7FFA;
 inline constexpr double missing_value = std::numeric_limits<double>::quiet_NaN();
 

@@ -44,8 +44,9 @@ FrameCells::Column read_texts(const FrameColumn& given, const Markers& markers) 
   column.texts.emplace_back();  // for a NaN
   for (const std::string& text : column.texts) {
     const bool missing = is_missing(text) || markers.has(text);
-    column.meanings.push_back(missing ? missing_value
-                                      : to_number(text, '.').value_or(word_value()));
+    column.meanings.push_back(
+        missing ? missing_value
+                : to_number(text, '.').value_or(word_value(column.meanings.size() + 1)));
   }
   const auto count = static_cast<double>(given.texts.size());
   for (std::size_t row = 0; row < given.values.rows; ++row) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <utility>
 
+#include "kernels/assembly.hpp"
 #include "kernels/plan.hpp"
 
 // Scaling, activations and losses as the textbooks write them, for one row.
@@ -22,9 +23,9 @@ struct Strided {
 
 template <class T>
 T read(const Columns& from, std::size_t row, std::size_t column) {
-  const std::size_t at = row * from.stride + column;
-  const double raw = from.precision == Precision::f32 ? static_cast<const float*>(from.data)[at]
-                                                      : static_cast<const double*>(from.data)[at];
+  const double raw = from.assembly != nullptr
+                         ? assembled_input(*from.assembly, from.first_row + row, column)
+                         : stored_value(from, row, column);
   if (from.fill != nullptr && std::isnan(raw)) return static_cast<T>(from.fill[column]);
   if (from.center == nullptr) return static_cast<T>(raw);
   return static_cast<T>((raw - from.center[column]) * from.factor[column]);

@@ -35,7 +35,7 @@ class FewRows {
   [[nodiscard]] VECPROP_INLINE B forward(const Examples& examples, const Pick& rows,
                                          size_t first) const {
     each_row([&](size_t i, T* space) VECPROP_INLINED {
-      read_row<B>(examples.inputs, row_of(rows, first + i), space + first_->in);
+      gather_row<B>(examples.inputs, row_of(rows, first + i), space + first_->in);
     });
     for (const LayerPlan* layer = first_; true; ++layer) {
       sum(*layer);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/simd/transfer.hpp"
+#include "kernels/simd/gather.hpp"
 
 // Prefetching. A tile reads its rows in one burst and then computes for long, so the hardware's own
 // prefetcher never gets ahead.
@@ -35,8 +35,22 @@ VECPROP_INLINE void fetch_starts(const BasicColumns<Void>& columns, const Pick& 
   for (size_t at = 0; at < end; at += step) __builtin_prefetch(data + rows.first * stride + at);
 }
 
+[[gnu::noinline]] inline void fetch_stores(const Columns& inputs, const Pick& rows) {
+  for (size_t store = 0; store < 2; ++store) {
+    const size_t count = inputs.assembly->stores[store].count;
+    if (count > 0) fetch_starts(stored(inputs, store, 0, count), rows);
+  }
+}
+
+VECPROP_INLINE void fetch_inputs(const Columns& inputs, const Pick& rows) {
+  if (inputs.assembly != nullptr) [[unlikely]] {
+    return fetch_stores(inputs, rows);
+  }
+  fetch_starts(inputs, rows);
+}
+
 VECPROP_INLINE void fetch_starts(const Examples& examples, const Pick& rows) {
-  fetch_starts(examples.inputs, rows);
+  fetch_inputs(examples.inputs, rows);
   fetch_starts(examples.targets, rows);
   if (examples.weights.data != nullptr) fetch_starts(examples.weights, rows);
 }
@@ -45,11 +59,12 @@ VECPROP_INLINE void fetch_starts(const Examples& examples, const Pick& rows) {
 /// multipliers are busy.
 class Lookahead {
  public:
-  VECPROP_INLINE Lookahead(const Columns& columns, const Pick& rows)
-      : data_(static_cast<const char*>(columns.data)),
-        stride_(columns.stride * value_bytes(columns)),
-        row_bytes_(columns.count * value_bytes(columns)),
-        rows_(rows) {}
+  VECPROP_INLINE Lookahead(const Columns& inputs, const Pick& rows) : rows_(rows) {
+    const Columns& columns = inputs.assembly != nullptr ? inputs.assembly->stores[0] : inputs;
+    stride_ = columns.stride * value_bytes(columns);
+    row_bytes_ = columns.count * value_bytes(columns);
+    data_ = static_cast<const char*>(columns.data) + inputs.first_row * stride_;
+  }
 
   [[nodiscard]] VECPROP_INLINE bool needed() const {
     return row_bytes_ * (rows_.indices != nullptr ? 64 : rows_.count) > burst_bytes;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/simd/gather.hpp"
 #include "kernels/simd/narrow.hpp"
 #include "kernels/simd/product.hpp"
 
@@ -47,7 +48,7 @@ template <class B, class Count>
   };
 
   each_row([&](size_t row, T* space)
-               VECPROP_INLINED { read_row<B>(inputs, row, space + plan.layers->in); });
+               VECPROP_INLINED { gather_row<B>(inputs, row, space + plan.layers->in); });
   for (const LayerPlan* layer = plan.layers; layer != end; ++layer) {
     if (layer->narrow) {
       each_row([&](size_t, T* space) VECPROP_INLINED {

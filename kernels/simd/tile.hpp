@@ -35,7 +35,7 @@ class Tile {
   /// Leaves the last layer as weighted sums.
   VECPROP_INLINE void forward(const Columns& inputs, const Pick& rows, const Pick& next,
                               bool keep_slopes) const {
-    transfer<B>(inputs, rows, space_ + plan_.layers[0].in, plan_.stride);
+    gather<B>(inputs, rows, space_ + plan_.layers[0].in, plan_.stride);
     Lookahead lookahead(inputs, next);
     for (const LayerPlan* layer = plan_.layers; true; ++layer) {
       const bool hidden = layer != &last();
@@ -179,7 +179,7 @@ template <class B>
 void predict(const Work<Value<B>>& work, const Columns& inputs, const Pick& rows, const Pick& next,
              const OutputColumns& outputs) {
   const Tile<B> tile(work, rows.count);
-  fetch_starts(inputs, next);
+  fetch_inputs(inputs, next);
   fetch_starts(outputs, {0, rows.count, nullptr});
   tile.forward(inputs, rows, next, work.keep_slopes);
   Value<B>* values = work.space + tile.last().out;

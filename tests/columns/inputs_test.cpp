@@ -85,6 +85,13 @@ TEST(Inputs, NewGapsAndUnseenCategoriesAreFilledAndCounted) {
               Refuses<DataError>("line 2", "none to fill in"));
 }
 
+TEST(Inputs, AnUnseenCategoryIsRefusedByAModelThatCannotFillIt) {
+  ModelParts parts = model_of(training("c,y\ntea,5\nmilk,6\ntea,7\n")).parts();
+  parts.input_scaling = {};
+  EXPECT_THAT([&] { return Dataset::for_prediction(table("c\ntea\nale\n"), Model(parts)); },
+              Refuses<DataError>("line 3", "no category 'ale'"));
+}
+
 TEST(Inputs, LetterCaseKeepsCategoriesApartWithAWarning) {
   const Dataset data = training("gene,y\nAa,1\naa,2\nAa,3\n");
   EXPECT_THAT(values(data.rows().inputs), ElementsAre(1, 0, 0, 1, 1, 0));

@@ -56,6 +56,7 @@ void predict_vetted(const Model& model, Predictor& predictor, const MatrixView& 
 }  // namespace
 
 bool surely_finite(const MatrixView& rows) {
+  if (rows.assembly != nullptr) return !rows.gaps;
   return rows.precision == Precision::f32 ? sums_are_finite<float>(rows)
                                           : sums_are_finite<double>(rows);
 }

@@ -31,8 +31,8 @@ struct ColumnOptions {
   std::vector<std::string> literal = {};
 };
 
-/// The rows of a table as a network takes them. Numbers that stand side by side are viewed where
-/// they lie. Cheap to copy; `rows()` is valid while a copy lives.
+/// The rows of a table as a network takes them. Numbers are viewed where they lie, and a category
+/// stays one cell a row. Cheap to copy; `rows()` is valid while a copy lives.
 ///
 /// A cell that cannot be used is a DataError, and a wrong choice of columns a UsageError.
 class Dataset {

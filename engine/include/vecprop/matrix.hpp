@@ -8,6 +8,12 @@
 
 namespace vecprop {
 
+namespace kernels {
+struct Assembly;
+[[nodiscard, gnu::pure]] double assembled_input(const Assembly& assembly, std::size_t row,
+                                                std::size_t input);
+}  // namespace kernels
+
 template <class T>
 concept Real = std::same_as < std::remove_const_t<T>,
 float > || std::same_as<std::remove_const_t<T>, double>;
@@ -25,6 +31,10 @@ struct BasicMatrixView {
   std::size_t rows = 0;
   std::size_t columns = 0;
   std::size_t stride = 0;  ///< values from one row to the next
+  /// The inputs of a Dataset may have no `data`, but be expanded from its columns as they are read.
+  /// They are then the rows of this from `first_row` on. Read them with `(row, column)`.
+  const kernels::Assembly* assembly = nullptr;
+  std::size_t first_row = 0;
 
   BasicMatrixView() = default;
 
@@ -39,6 +49,9 @@ struct BasicMatrixView {
         stride(row_stride == 0 ? column_count : row_stride) {}
 
   [[nodiscard]] double operator()(std::size_t row, std::size_t column) const {
+    if (assembly != nullptr) [[unlikely]] {
+      return kernels::assembled_input(*assembly, first_row + row, column);
+    }
     const std::size_t at = row * stride + column;
     return precision == Precision::f32 ? static_cast<const float*>(data)[at]
                                        : static_cast<const double*>(data)[at];
@@ -50,6 +63,7 @@ struct BasicMatrixView {
     BasicMatrixView part = *this;
     part.data = static_cast<Byte*>(data) + first * stride * (precision == Precision::f32 ? 4 : 8);
     part.rows = count;
+    if (assembly != nullptr) part.first_row += first;
     return part;
   }
 };

@@ -7,6 +7,7 @@
 
 #include "engine/backend.hpp"
 #include "engine/data/random.hpp"
+#include "engine/data/raw_rows.hpp"
 #include "engine/network/layout.hpp"
 #include "vecprop/files.hpp"
 #include "vecprop/names.hpp"
@@ -35,9 +36,9 @@ std::string describe(const MatrixView& view, Workers& workers) {
     workers.for_each(divide_up(view.rows, rows_of_a_piece), [&](std::size_t piece, std::size_t) {
       const std::size_t end = std::min(view.rows, (piece + 1) * rows_of_a_piece);
       std::uint64_t sum = 0;
+      RawRows<T> rows(view);
       for (std::size_t row = piece * rows_of_a_piece; row < end; ++row) {
-        sum += sum_of_marks(static_cast<const T*>(view.data) + row * view.stride, view.columns,
-                            row * view.columns);
+        sum += sum_of_marks(rows[row], view.columns, row * view.columns);
       }
       total += sum;
     });

@@ -1,0 +1,34 @@
+#include "engine/columns/kept_rows.hpp"
+
+#include <iterator>
+
+#include "engine/backend.hpp"
+
+namespace vecprop {
+
+KeptRows::KeptRows(const Table& table, const Columns& targets)
+    : cells_(table.numbers()),
+      mapped_(table.cells().mapped),
+      workers_(table.cells().threads),
+      count_(cells_.rows) {
+  std::ranges::copy_if(targets, std::back_inserter(gappy_targets_),
+                       [&](std::size_t column) { return table.summary(column).missing > 0; });
+  if (gappy_targets_.empty()) return;
+  count_ = 0;
+  for (std::size_t row = 0; row < cells_.rows; ++row) {
+    if (row % grain == 0) kept_before_.push_back(count_);
+    count_ += any_missing(cells_, row, gappy_targets_) ? 0 : 1;
+  }
+}
+
+MatrixView KeptRows::numbers(const Columns& columns) {
+  return with_precision(cells_.precision, [&]<class T>(T) -> MatrixView {
+    const T* values = static_cast<const T*>(cells_.data);
+    if (side_by_side(columns)) return {values + columns[0], count_, columns.size(), cells_.stride};
+    return build<T>(columns.size(), [&](std::size_t row, T* to, std::size_t /*worker*/) {
+      for (const std::size_t column : columns) *to++ = values[row * cells_.stride + column];
+    });
+  });
+}
+
+}  // namespace vecprop
