@@ -32,7 +32,8 @@ struct Arrays {
   RowSource rows;
 };
 
-/// Options as the command line takes them, after a file of targets.
+/// The options after FILE, as the command line takes them. `--task` stands for the three classes of
+/// classes.f32, and `--outputs` counts the columns of targets.
 struct Training {
   explicit Training(const Words& words) {
     for (std::size_t i = 1; i + 1 < words.size(); i += 2) {

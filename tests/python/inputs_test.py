@@ -132,13 +132,42 @@ def test_frames_go_by_their_names() -> None:
     assert not hasattr(fitted.fit(*smooth()), "feature_names_in_")
 
 
+def test_columns_that_a_model_does_not_read_may_hold_anything() -> None:
+    X, y = houses()
+    fitted = MLPRegressor(**QUICK).fit(X, y)
+    more = X.assign(wait=pd.Timedelta(1, "D"), tags=[["a"]] * len(X)).iloc[:, ::-1]
+    for predictor in (fitted, fitted.model_):
+        np.testing.assert_array_equal(predictor.predict(more), fitted.predict(X))
+        with pytest.raises(vecprop.DataError, match=r"row 1, column 5 \(area\)"):
+            predictor.predict(more.assign(area="large"))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_large_frame_of_numbers_is_predicted_where_it_lies(dtype: Any) -> None:
+    X = np.random.default_rng(0).random((200_001, 40), dtype)
+    X[150_000, 1] = np.nan
+    frame = pd.DataFrame({f"c{i}": X[:, i].copy() for i in range(40)}, copy=False)
+    fitted = MLPClassifier(**QUICK).fit(frame[:300], X[:300, 0] > 0.5)
+    assert growth_during(lambda: fitted.predict(frame)) < X.nbytes / 4
+    np.testing.assert_array_equal(fitted.predict(frame), fitted.model_.predict(X))
+    expected = fitted.model_.predict_proba(X)
+    for part in (frame, frame[:3], frame[:5000], frame.iloc[:, ::-1]):
+        found = fitted.model_.predict_proba(part)
+        np.testing.assert_array_equal(found, expected[: len(part)], strict=True)
+    with pytest.raises(vecprop.DataError, match="several"):
+        fitted.model_.predict(pd.concat([frame, frame["c0"]], axis=1))
+    frame.iloc[170_000, 2] = np.inf
+    with pytest.raises(vecprop.DataError, match="row 170001, column 3"):
+        fitted.predict(frame)
+
+
 def test_the_types_of_pandas() -> None:
     X, y = houses()
     X = X.assign(zone=X["id"] % 3, large=X["area"] > 100)
     fitted = MLPRegressor(**QUICK).fit(X.astype({"zone": "category"}), y)
     assert fitted.model_.input_names[-4:] == ["zone=0", "zone=1", "zone=2", "large"]
     nullable = X.convert_dtypes().astype({"town": "category"})
-    nullable["sold"] = nullable["sold"].dt.tz_localize("UTC")
+    nullable["sold"] = nullable["sold"].dt.tz_localize("UTC").dt.tz_convert("+08:00")
     np.testing.assert_array_equal(fitted.predict(nullable), fitted.predict(X))
     nullable.loc[0, ["large", "zone", "sold"]] = None
     np.testing.assert_array_equal(fitted.predict(nullable)[1:], fitted.predict(X)[1:])

@@ -53,6 +53,34 @@ void predict_vetted(const Model& model, Predictor& predictor, const MatrixView& 
   }
 }
 
+/// Where a thread gathers a lot.
+using Room = std::vector<double>;
+
+/// `lot_at(first row, count, room)` gives those rows.
+template <class LotAt>
+void answer_in_lots(const Model& model, Execution execution, std::size_t rows,
+                    const Answers& answers, const LotAt& lot_at) {
+  const std::size_t width = model.inputs() + model.outputs();
+  const std::size_t length = divide_up(divide_up(values_of_a_lot, width), lot_grain) * lot_grain;
+  const std::size_t lots = divide_up(rows, length);
+  Workers workers(execution.threads);
+  std::vector<Room> rooms(workers.threads());
+  if (lots < 8 * workers.threads()) {
+    Predictor predictor(model, execution);
+    return answer(model, predictor, lot_at(0, rows, rooms[0]), answers);
+  }
+  std::vector<std::optional<Predictor>> predictors(workers.threads());
+  workers.for_each(lots, [&](std::size_t lot, std::size_t worker) {
+    std::optional<Predictor>& predictor = predictors[worker];
+    if (!predictor) predictor.emplace(model, Execution{execution.backend, 1});
+    const std::size_t first = lot * length;
+    const std::size_t count = std::min(length, rows - first);
+    const Answers part = answers.classes != nullptr ? Answers{.classes = answers.classes + first}
+                                                    : Answers{answers.outputs.slice(first, count)};
+    answer(model, *predictor, lot_at(first, count, rooms[worker]), part, first);
+  });
+}
+
 }  // namespace
 
 bool surely_finite(const MatrixView& rows) {
@@ -95,24 +123,25 @@ void answer(const Model& model, Predictor& predictor, const MatrixView& rows,
 
 void answer(const Model& model, Execution execution, const MatrixView& rows,
             const Answers& answers) {
-  const std::size_t width = model.inputs() + model.outputs();
-  const std::size_t length = divide_up(divide_up(values_of_a_lot, width), lot_grain) * lot_grain;
-  const std::size_t lots = divide_up(rows.rows, length);
-  Workers workers(execution.threads);
-  if (lots < 8 * workers.threads()) {
-    Predictor predictor(model, execution);
-    return answer(model, predictor, rows, answers);
-  }
-  std::vector<std::optional<Predictor>> predictors(workers.threads());
-  workers.for_each(lots, [&](std::size_t lot, std::size_t worker) {
-    std::optional<Predictor>& predictor = predictors[worker];
-    if (!predictor) predictor.emplace(model, Execution{execution.backend, 1});
-    const std::size_t first = lot * length;
-    const std::size_t count = std::min(length, rows.rows - first);
-    const Answers part = answers.classes != nullptr ? Answers{.classes = answers.classes + first}
-                                                    : Answers{answers.outputs.slice(first, count)};
-    answer(model, *predictor, rows.slice(first, count), part, first);
-  });
+  answer_in_lots(
+      model, execution, rows.rows, answers,
+      [&](std::size_t first, std::size_t count, Room&) { return rows.slice(first, count); });
+}
+
+void answer(const Model& model, Execution execution, std::span<const MatrixView> columns,
+            const Answers& answers) {
+  const std::size_t width = columns.size();
+  answer_in_lots(model, execution, columns[0].rows, answers,
+                 [&](std::size_t first, std::size_t count, Room& room) {
+                   room.resize(count * width);
+                   for (std::size_t i = 0; i < width; ++i) {
+                     const MatrixView column = columns[i].slice(first, count);
+                     for (std::size_t row = 0; row < count; ++row) {
+                       room[row * width + i] = column(row, 0);
+                     }
+                   }
+                   return MatrixView(room.data(), count, width);
+                 });
 }
 
 }  // namespace vecprop::python

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "vecprop/model.hpp"
 
@@ -27,6 +28,10 @@ void answer(const Model& model, Predictor& predictor, const MatrixView& rows,
             const Answers& answers, std::size_t first_row = 0);
 
 void answer(const Model& model, Execution execution, const MatrixView& rows,
+            const Answers& answers);
+
+/// For rows that lie column by column. They are gathered lot by lot, which spares a copy of all.
+void answer(const Model& model, Execution execution, std::span<const MatrixView> columns,
             const Answers& answers);
 
 }  // namespace vecprop::python

@@ -4,6 +4,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
+#include <map>
 
 #include "tools/python/answers.hpp"
 #include "vecprop/error.hpp"
@@ -20,13 +21,22 @@ MatrixView column_of(MatrixView matrix, std::size_t column) {
 
 std::vector<std::string> first_columns(std::size_t count) { return {"1-" + std::to_string(count)}; }
 
+bool takes_plain_numbers(const Model& model) {
+  const Schema& schema = model.schema();
+  return schema.missing.empty() && std::ranges::all_of(schema.columns, &InputColumn::plain);
+}
+
+nb::object converted(nb::handle x, const Model* model) {
+  const bool named = model != nullptr && model->schema().named;
+  return nb::module_::import_("vecprop._inputs")
+      .attr("inputs_of")(x, named ? model->schema().column_names() : std::vector<std::string>());
+}
+
 }  // namespace
 
-Inputs::Inputs(nb::handle x) {
+Inputs::Inputs(nb::handle x, const Model* model) {
   // A call of Python code would add half to the time of one row, so the usual case is spared it.
-  const nb::object given = is_matrix_of_floats(x)
-                               ? nb::borrow(x)
-                               : nb::module_::import_("vecprop._inputs").attr("inputs_of")(x);
+  const nb::object given = is_matrix_of_floats(x) ? nb::borrow(x) : converted(x, model);
   if (!nb::isinstance<nb::list>(given)) {
     matrix_.emplace(given);
     return;
@@ -55,10 +65,31 @@ std::vector<FrameColumn> Inputs::columns() const {
 }
 
 const MatrixView* Inputs::direct(const Model& model) const {
+  const bool fits = matrix_ && matrix_->view.columns == model.inputs();
+  return fits && takes_plain_numbers(model) ? &matrix_->view : nullptr;
+}
+
+std::vector<MatrixView> Inputs::direct_columns(const Model& model) const {
+  if (columns_.size() < model.inputs() || !takes_plain_numbers(model)) return {};
   const Schema& schema = model.schema();
-  const bool plain =
-      schema.missing.empty() && std::ranges::all_of(schema.columns, &InputColumn::plain);
-  return matrix_ && plain && matrix_->view.columns == model.inputs() ? &matrix_->view : nullptr;
+  if (!schema.named && columns_.size() > model.inputs()) return {};
+  std::map<std::string_view, std::size_t> uses;
+  for (const FrameColumn& column : columns_) ++uses[column.name];
+  std::vector<MatrixView> views;
+  for (const std::string& name : schema.column_names()) {
+    const FrameColumn& column = columns_[views.size()];
+    if (column.kind != FrameColumn::Kind::numbers || column.name != name || uses[name] > 1)
+      return {};
+    views.push_back(column.values);
+  }
+  return views;
+}
+
+Precision Inputs::precision_of_columns() const {
+  const bool narrow = std::ranges::all_of(columns_, [](const FrameColumn& column) {
+    return column.values.precision == Precision::f32;
+  });
+  return narrow ? Precision::f32 : Precision::f64;
 }
 
 Encoded Inputs::for_model(const Model& model, std::size_t threads) const {

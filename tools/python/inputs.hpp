@@ -20,10 +20,16 @@ struct Encoded {
 /// construction and destruction need the GIL.
 class Inputs {
  public:
-  explicit Inputs(nb::handle x);
+  /// With a model, the columns that it does not read may be left blank.
+  explicit Inputs(nb::handle x, const Model* model = nullptr);
 
   /// Null unless they are one matrix that a model with plain columns takes as it is.
   [[nodiscard]] const MatrixView* direct(const Model& model) const;
+
+  /// Empty unless they are a frame that begins with the columns of such a model, all of numbers.
+  [[nodiscard]] std::vector<MatrixView> direct_columns(const Model& model) const;
+  /// f32 if every column is.
+  [[nodiscard]] Precision precision_of_columns() const;
 
   /// Goes by name if both sides have names, and else by position.
   [[nodiscard]] Encoded for_model(const Model& model, std::size_t threads) const;

@@ -34,24 +34,43 @@ Encoded encoded(const Inputs& inputs, const Model& model, Execution execution) {
   return result;
 }
 
-Precision precision_for(const Model& model, const MatrixView& rows) {
-  return model.network().precision() == Precision::f64 ? Precision::f64 : rows.precision;
+Precision precision_for(const Model& model, Precision of_rows) {
+  return model.network().precision() == Precision::f64 ? Precision::f64 : of_rows;
 }
 
-NewArray outputs_for(const Model& model, const MatrixView& rows) {
-  const Precision precision = precision_for(model, rows);
-  return model.outputs() == 1 ? NewArray({rows.rows}, precision)
-                              : NewArray({rows.rows, model.outputs()}, precision);
+NewArray outputs_for(const Model& model, std::size_t rows, Precision of_rows) {
+  const Precision precision = precision_for(model, of_rows);
+  return model.outputs() == 1 ? NewArray({rows}, precision)
+                              : NewArray({rows, model.outputs()}, precision);
 }
+
+/// A new array for the outputs, or else for the class numbers.
+template <bool Classes>
+struct NewAnswers {
+  NewAnswers(const Model& model, std::size_t rows, Precision of_rows)
+      : array(Classes ? NewArray(rows) : outputs_for(model, rows, of_rows)),
+        answers{array.view, Classes ? static_cast<std::int64_t*>(array.view.data) : nullptr} {}
+
+  NewArray array;
+  Answers answers;
+};
 
 template <bool Classes>
 nb::object predict(Held& held, nb::handle given, const Execution& execution) {
-  const Inputs inputs(given);
+  const Inputs inputs(given, &held.model);
+  const std::vector<MatrixView> columns = inputs.direct_columns(held.model);
+  if (!columns.empty() && columns[0].rows * held.row_cost > brief_work) {
+    auto [result, answers] =
+        NewAnswers<Classes>(held.model, columns[0].rows, inputs.precision_of_columns());
+    {
+      const nb::gil_scoped_release release;
+      answer(held.model, execution, columns, answers);
+    }
+    return std::move(result.owner);
+  }
   const Encoded source = encoded(inputs, held.model, execution);
   const MatrixView& rows = source.rows;
-  NewArray result = Classes ? NewArray(rows.rows) : outputs_for(held.model, rows);
-  const Answers answers{result.view,
-                        Classes ? static_cast<std::int64_t*>(result.view.data) : nullptr};
+  auto [result, answers] = NewAnswers<Classes>(held.model, rows.rows, rows.precision);
   if (rows.rows * held.row_cost > brief_work) {
     const nb::gil_scoped_release release;
     answer(held.model, execution, rows, answers);
@@ -66,9 +85,9 @@ nb::object predict(Held& held, nb::handle given, const Execution& execution) {
 }
 
 nb::object spread(const Held& held, nb::handle given, Execution execution) {
-  const Inputs inputs(given);
+  const Inputs inputs(given, &held.model);
   const Encoded source = encoded(inputs, held.model, execution);
-  const NewArray result = outputs_for(held.model, source.rows);
+  const NewArray result = outputs_for(held.model, source.rows.rows, source.rows.precision);
   {
     const nb::gil_scoped_release release;
     Predictor(held.model, execution).spread(vetted(held.model, source.rows), result.view);
@@ -78,10 +97,10 @@ nb::object spread(const Held& held, nb::handle given, Execution execution) {
 
 nb::object derivatives(const Held& held, nb::handle given, Execution execution) {
   const Model& model = held.model;
-  const Inputs inputs(given);
+  const Inputs inputs(given, &model);
   const Encoded source = encoded(inputs, model, execution);
   const NewArray result({source.rows.rows, model.outputs(), model.inputs()},
-                        precision_for(model, source.rows));
+                        precision_for(model, source.rows.precision));
   {
     const nb::gil_scoped_release release;
     model.derivatives(vetted(model, source.rows), result.view, {}, execution);

@@ -15,6 +15,8 @@ Rows: TypeAlias = Any
 
 # A small sparse matrix can stand for more cells than any memory holds.
 _MOST_DENSE_BYTES = 4 * 10**9
+# Up to here, pandas takes longer to hand out a column than to copy it.
+_FEW_ROWS = 10_000
 # How pandas and NumPy spell what is missing.
 _GAPS = {"nan", "<NA>", "NaT"}
 
@@ -61,12 +63,15 @@ def dense(rows: Rows, name: str) -> Rows:
     return rows.astype(dtype, copy=False).toarray(order="C")
 
 
-def inputs_of(X: Rows) -> Inputs:
-    """A matrix of numbers stays as it is. What has names or texts becomes columns."""
+def inputs_of(X: Rows, wanted: Sequence[str] = ()) -> Inputs:
+    """A matrix of numbers stays as it is. What has names or texts becomes columns.
+
+    If a frame has all the `wanted` names, its other columns may be left blank.
+    """
     if isinstance(X, list) and X and isinstance(X[0], Column):
         return X
     if is_frame(X):
-        return _columns_of_frame(X)
+        return _columns_of_frame(X, set(wanted))
     array = np.asarray(dense(X, "X"))
     if array.ndim != 2:
         raise DataError(
@@ -103,22 +108,35 @@ def distinct(cells: Array) -> tuple[Array, Array]:
     return cells[first_rows], positions
 
 
-def _columns_of_frame(frame: Rows) -> Inputs:
+def _columns_of_frame(frame: Rows, wanted: set[str]) -> Inputs:
     if 0 in frame.shape:
         raise DataError(f"X is empty: its shape is {frame.shape}")
     names = names_of(frame)
     dtypes = list(frame.dtypes)
     if all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in dtypes):
-        # One call, since pandas takes longer to hand out a column than a network takes for a row.
+        if names and len(frame) > _FEW_ROWS:
+            common = np.result_type(*set(dtypes))
+            return [Column(name, series.to_numpy(common)) for name, series in frame.items()]
         matrix: Array = frame.to_numpy()
         return [Column(*pair) for pair in zip(names, matrix.T, strict=True)] if names else matrix
+
     names = names or [""] * len(dtypes)
     if hasattr(type(frame), "get_columns"):
-        return list(map(_column_of_polars, names, frame.get_columns()))
-    return list(map(_column_of_pandas, names, (series for _, series in frame.items())))
+        convert, columns = _column_of_polars, frame.get_columns()
+    else:
+        convert, columns = _column_of_pandas, [series for _, series in frame.items()]
+    # A blank keeps the numbers of the other columns, which messages give.
+    blank = np.zeros(len(frame), np.float32)
+    needed = wanted if wanted and wanted <= set(names) else set(names)
+    return [
+        convert(name, series) if name in needed else Column(name, blank)
+        for name, series in zip(names, columns, strict=True)
+    ]
 
 
 def _column_of_pandas(name: str, series: Rows) -> Column:
+    if getattr(series.dtype, "tz", None) is not None:
+        series = series.dt.tz_convert(None)  # to UTC, as the engine would
     if isinstance(series.dtype, np.dtype):
         return _column(name, series.to_numpy())
     if series.dtype.kind in "iuf":

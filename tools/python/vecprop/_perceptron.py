@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from numbers import Number
 from typing import Any
@@ -253,7 +254,7 @@ class Perceptron(Parameters, BaseEstimator):  # type: ignore[misc]
         ask = core.classify if classes else core.predict
         return ask(self._known_inputs(X), execution_of(self.n_jobs, self.backend))
 
-    def _inputs(self, X: Rows) -> Inputs:
+    def _inputs(self, X: Rows, wanted: Sequence[str] = ()) -> Inputs:
         usual = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype.kind == "f"
         if (names := names_of(X)) and len(set(names)) < len(names):
             raise _core.DataError(
@@ -263,15 +264,15 @@ class Perceptron(Parameters, BaseEstimator):  # type: ignore[misc]
             X = dense(X, "X")
             # The engine looks for infinity while it has the rows in cache.
             X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self, input_name="X")
-        return inputs_of(X)
+        return inputs_of(X, wanted)
 
     def _known_inputs(self, X: Rows) -> Inputs:
         """A frame that has the model's columns goes by their names, whatever else it has."""
-        inputs = self._inputs(X)
         core = self.model_._core
         names, trained = names_of(X), getattr(self, "feature_names_in_", None)
         if names and core.named and {name.strip() for name in names} >= set(core.columns):
-            return inputs
+            return self._inputs(X, core.columns)
+        inputs = self._inputs(X)
         if names or trained is not None or shape_of(inputs)[1] != self.n_features_in_:
             validate_data(self, X, reset=False, skip_check_array=True)
         if trained is not None and not names and len(core.columns) != len(trained):
