@@ -30,12 +30,16 @@ class Case:
     inputs: int
     outputs: int
     training: str
+    decimals: int | None = 6  # None is full precision, and 0 is pixels
 
 
+BRIEFLY = " --trainer adam --epochs 2"
 CASES = {
-    "small": Case(2_000_000, 8, 1, "--hidden 32,32 --activation tanh --trainer adam --epochs 2"),
-    "medium": Case(300_000, 64, 10, "--hidden 128,128 --activation relu --trainer adam --epochs 2"),
+    "small": Case(2_000_000, 8, 1, "--hidden 32,32 --activation tanh" + BRIEFLY),
+    "medium": Case(300_000, 64, 10, "--hidden 128,128 --activation relu" + BRIEFLY),
     "ensemble": Case(500_000, 8, 1, ""),
+    "long": Case(400_000, 20, 3, "--hidden 50 --activation sigmoid" + BRIEFLY, None),
+    "pixels": Case(40_000, 784, 10, "--hidden 256 --activation relu" + BRIEFLY, 0),
 }
 
 
@@ -46,7 +50,9 @@ def run(*words: str | Path) -> None:
 def prepare(case: Case, stem: Path, program: Path) -> None:
     random = np.random.default_rng(0)
     inputs = random.normal(size=(case.rows, case.inputs))
-    pl.DataFrame(inputs).write_csv(stem.with_suffix(".csv"), float_precision=6)
+    if case.decimals == 0:
+        inputs = np.clip(inputs * 100, 0, 255).astype(np.uint8)
+    pl.DataFrame(inputs).write_csv(stem.with_suffix(".csv"), float_precision=case.decimals)
     known = inputs[:2000]
     targets = np.sin(known @ random.normal(size=(case.inputs, case.outputs)) / case.inputs**0.5)
     rows, model = stem.with_suffix(".train"), stem.with_suffix(".model")
@@ -103,7 +109,8 @@ def compare(name: str, stem: Path, program: Path) -> None:
         for way, threads in ((Peer.loaded, 1), (Peer.loaded, THREADS), (Peer.streamed, 1))
         for batch in (1024, 4096, 16384)
     }
-    best = min(ways, key=lambda way: seconds(ways[way], theirs))
+    finalists = sorted(ways, key=lambda way: seconds(ways[way], theirs))[:3]
+    best = min(finalists, key=lambda way: min(seconds(ways[way], theirs) for _ in range(2)))
     files = stem.with_suffix(".model"), stem.with_suffix(".csv")
     command = partial(run, program, "predict", *files, "-o")
     times = [(seconds(command, ours), seconds(ways[best], theirs)) for _ in range(ROUNDS)]

@@ -116,48 +116,40 @@ class BlockWriter {
       predictor_.derivatives(inputs, {&values_[plain], inputs.rows, width - plain, width}, outputs);
     }
     if (with_spread_) predictor_.spread(inputs, {&values_[outputs_], inputs.rows, outputs_, width});
+    const auto overflow = std::ranges::find_if(values_, [](double x) { return !std::isfinite(x); });
+    if (overflow != values_.end()) {
+      const std::size_t row = static_cast<std::size_t>(overflow - values_.begin()) / width;
+      throw OverflowError(table.cells().first_row + first_row + row, table.source());
+    }
     text.clear();
+    table::ShortestWriter numbers(values_);
     for (std::size_t row = 0; row < inputs.rows; ++row) {
-      const auto line = std::span<const double>(values_).subspan(row * width, width);
-      if (!std::all_of(line.begin(), line.end(), [](double x) { return std::isfinite(x); })) {
-        throw OverflowError(table.cells().first_row + first_row + row, table.source());
-      }
       for (const std::size_t column : form_.kept) {
         text.append(form_.cells.cell(table.text(first_row + row, column)));
         text.push_back(',');
       }
-      append(line.first(plain), text);
-      append_derivatives(line.subspan(plain), inputs.slice(row, 1), text);
+      const std::size_t start = row * width;
+      if (!labels_.empty()) {
+        const double* line = &values_[start];
+        text.append(labels_[std::max_element(line, line + outputs_) - line]);
+        text.push_back(',');
+      }
+      for (std::size_t i = with_numbers_ ? 0 : outputs_; i < plain; ++i)
+        append(numbers, start + i, text);
+      for (std::size_t at = start + plain; at < start + width; at += inputs.columns) {
+        for (const std::size_t input : form_.derived) {
+          std::isnan(inputs(row, input)) ? text.push_back(',') : append(numbers, at + input, text);
+        }
+      }
       text[text.size() - 1] = '\n';
     }
   }
 
  private:
-  void append(std::span<const double> line, fmt::memory_buffer& text) const {
-    if (!labels_.empty()) {
-      text.append(labels_[std::max_element(line.data(), line.data() + outputs_) - line.data()]);
-      text.push_back(',');
-    }
-    for (const double value : line.subspan(with_numbers_ ? 0 : outputs_)) append(value, text);
-  }
-
-  void append_derivatives(std::span<const double> values, const MatrixView& row,
-                          fmt::memory_buffer& text) const {
-    for (std::size_t at = 0; at < values.size(); at += row.columns) {
-      for (const std::size_t input : form_.derived) {
-        if (std::isnan(row(0, input))) {
-          text.push_back(',');
-        } else {
-          append(values[at + input], text);
-        }
-      }
-    }
-  }
-
-  static void append(double value, fmt::memory_buffer& text) {
+  static void append(table::ShortestWriter& numbers, std::size_t index, fmt::memory_buffer& text) {
     const std::size_t size = text.size();
     text.resize(size + table::number_room);
-    char* end = table::write_shortest(value, text.data() + size);
+    char* end = numbers.write(index, text.data() + size);
     *end++ = ',';
     text.resize(static_cast<std::size_t>(end - text.data()));
   }
@@ -191,6 +183,10 @@ class PieceWriter {
 
   void format(const Table& table, MatrixView inputs,
               const std::function<void(std::string_view)>& write) {
+    const auto flush = [&] {
+      write(gathered_);
+      gathered_.clear();
+    };
     const std::size_t blocks = (inputs.rows + block_rows_ - 1) / block_rows_;
     for (std::size_t done = 0; done < blocks; done += texts_.size()) {
       const std::size_t count = std::min(texts_.size(), blocks - done);
@@ -199,7 +195,8 @@ class PieceWriter {
       const auto write_ready = [&, caller = std::this_thread::get_id()] {
         if (std::this_thread::get_id() != caller) return;
         for (; written < count && ready[written]; ++written) {
-          write({texts_[written].data(), texts_[written].size()});
+          gathered_.append(texts_[written].data(), texts_[written].size());
+          if (gathered_.size() >= write_bytes) flush();
         }
       };
       workers_.for_each(count, [&](std::size_t block, std::size_t worker) {
@@ -213,15 +210,20 @@ class PieceWriter {
       });
       write_ready();
     }
+    if (!gathered_.empty()) flush();
   }
 
  private:
+  /// Linux takes three times as long to fill its cache from writes of a block's size.
+  static constexpr std::size_t write_bytes = std::size_t{256} << 10;
+
   const Form& form_;
   Workers workers_;
   std::size_t block_rows_;
   std::vector<std::optional<BlockWriter>> writers_;
   /// Those of one round of blocks: the text never takes more memory.
   std::vector<fmt::memory_buffer> texts_;
+  std::string gathered_;
 };
 
 Model shown_model(const Model& model, const PredictionOptions& options) {

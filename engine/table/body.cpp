@@ -174,19 +174,16 @@ class BlockReader {
 }
 
 /// Gives each block of text room for as many rows as it can hold.
-std::vector<Block> plan_blocks(const Text& text, const std::vector<std::string_view>& parts,
-                               std::size_t columns, Body& body, Workers& workers) {
-  std::vector<Block> blocks(parts.size());
-  workers.for_each(parts.size(), [&](std::size_t i, std::size_t) {
+std::vector<Block> plan_blocks(const Text& text, const std::vector<Text::Block>& parts,
+                               std::size_t columns, Body& body) {
+  std::vector<Block> blocks;
+  std::size_t rows = 0;
+  for (const Text::Block& part : parts) {
+    blocks.push_back({.first_row = rows});
     // A row takes a byte a column, which bounds the room that blank lines can claim. Only the
     // last block can have a row without a line end.
-    const std::size_t lines = count_line_ends(parts[i]) + (i + 1 == parts.size() ? 1 : 0);
-    blocks[i].rows = std::min(lines, parts[i].size() / columns + 1);
-  });
-  std::size_t rows = 0;
-  for (Block& block : blocks) {
-    block.first_row = rows;
-    rows += block.rows;
+    rows +=
+        std::min(part.line_ends + (&part == &parts.back() ? 1 : 0), part.text.size() / columns + 1);
   }
   const std::size_t bookmarks = rows * bookmarks_per_row(columns);
   require_memory(rows * columns * sizeof(double) + bookmarks * sizeof(char*), text.source());
@@ -226,11 +223,11 @@ bool runs_on(const Text& text, const Fault& fault) {
 
 Body read_body(const Text& text, const Layout& layout, const Markers& markers, Workers& workers) {
   Body body;
-  const std::vector<std::string_view> parts = text.blocks(layout.body);
-  std::vector<Block> blocks = plan_blocks(text, parts, layout.columns(), body, workers);
+  const std::vector<Text::Block> parts = text.blocks(layout.body);
+  std::vector<Block> blocks = plan_blocks(text, parts, layout.columns(), body);
   const BlockReader reader(text, layout, markers, body);
   workers.for_each(parts.size(), [&](std::size_t i, std::size_t) {
-    blocks[i] = reader.read(parts[i].data(), parts[i], blocks[i].first_row);
+    blocks[i] = reader.read(parts[i].text.data(), parts[i].text, blocks[i].first_row);
   });
 
   // Each block was read as if a row began at its start. Where a quoted line break made that
@@ -238,7 +235,7 @@ Body read_body(const Text& text, const Layout& layout, const Markers& markers, W
   body.rest = layout.body;
   for (std::size_t i = 0; i < blocks.size(); ++i) {
     Block& block = blocks[i];
-    if (block.begin != body.rest) block = reader.read(body.rest, parts[i], block.first_row);
+    if (block.begin != body.rest) block = reader.read(body.rest, parts[i].text, block.first_row);
     const bool faulty = block.fault.row != nullptr;
     if (faulty && !runs_on(text, block.fault)) refuse(text, layout, block.fault);
     append(block, layout.columns(), body);

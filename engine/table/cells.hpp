@@ -20,7 +20,7 @@ struct Table::Cells {
   virtual ~Cells() = default;
 
   [[nodiscard]] virtual std::string text(std::size_t row, std::size_t column) const = 0;
-  using Visit = std::function<void(std::size_t row, std::size_t column, const std::string& text)>;
+  using Visit = std::function<void(std::size_t row, std::size_t column, std::string_view text)>;
   /// Visits the cells of a row in turn. A format may pass over those that their column's notation
   /// gives, where it can tell so without making their text.
   virtual void visit_texts(std::size_t row, std::span<const table::Notation> /*notations*/,

@@ -72,11 +72,10 @@ RunTexts texts_of(const Table::Cells& piece, std::size_t begin, std::size_t end,
     if (!odd.empty()) run.spellings.back().text = add_text(odd, run.texts);
     odd.clear();
   };
-  const Table::Cells::Visit add = [&](std::size_t row, std::size_t column,
-                                      const std::string& text) {
+  const Table::Cells::Visit add = [&](std::size_t row, std::size_t column, std::string_view text) {
     const double value = piece.numbers(row, column);
     if (is_word(value)) {
-      const auto [word, is_new] = known_words.try_emplace(text);
+      const auto [word, is_new] = known_words.try_emplace(std::string(text));
       if (is_new) word->second = add_text(text, run.texts);
       run.words.emplace_back(row * notations.size() + column, word->second);
       return;

@@ -29,11 +29,13 @@ struct DelimitedCells final : Table::Cells {
     for (std::size_t column = 0; column < notations.size(); ++column) {
       const Notation& notation = notations[column];
       // A decimal comma between commas stands in quotes.
-      const char* stop =
-          notation.mark == separator
-              ? nullptr
-              : notation.pass(values[column], cursor.skip_padding(cursor.at()), piece);
-      if (stop == nullptr || !cursor.end_cell(stop)) visit(row, column, cursor.next().text());
+      const char* stop = notation.mark == separator
+                             ? nullptr
+                             : notation.pass(values[column], cursor.skip_padding(cursor.at()));
+      if (stop != nullptr && cursor.end_cell(stop)) continue;
+      const Cell cell = cursor.next();
+      cell.quotes == Cell::Quotes::closed ? visit(row, column, cell.text())
+                                          : visit(row, column, cell.content);
     }
   }
   [[nodiscard]] std::string row_name(std::size_t row, std::size_t column) const override {

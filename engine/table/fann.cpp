@@ -60,8 +60,8 @@ struct FannCells final : Table::Cells {
     Tokens tokens{starts.data()[row], piece.end()};
     for (std::size_t column = 0; column < notations.size(); ++column) {
       const std::string_view token = tokens.next();
-      if (notations[column].pass(numbers(row, column), token.data(), piece) == tokens.at) continue;
-      visit(row, column, std::string(token));
+      if (notations[column].pass(numbers(row, column), token.data()) == tokens.at) continue;
+      visit(row, column, token);
     }
   }
   [[nodiscard]] std::string row_name(std::size_t row, std::size_t column) const override {

@@ -6,7 +6,6 @@
 
 #include "engine/table/number.hpp"
 #include "engine/table/shortest.hpp"
-#include "engine/table/text.hpp"
 
 namespace vecprop::table {
 namespace {
@@ -28,11 +27,26 @@ std::string_view write_spelling(const Notation& notation, double value, Room& ro
   return {room.data(), end};
 }
 
-[[gnu::noinline]] const char* pass_long(const Notation& notation, double value,
-                                        std::string_view rest) {
-  Room room;
-  const std::string_view spelling = write_spelling(notation, value, room);
-  return rest.starts_with(spelling) ? rest.data() + spelling.size() : nullptr;
+/// Whether `spell` writes the value without an exponent.
+bool is_plain(double value) {
+  return value == 0 || (std::abs(value) >= 1e-4 && std::abs(value) < 1e16);
+}
+
+/// Past the digits at `at`, or past 24 of them.
+const char* skip_digits(const char* at) {
+  const int count = Digits(at).count();
+  if (count < 8) return at + count;
+  at += 8 + Digits(at + 8).count();
+  return at + Digits(at).count();
+}
+
+/// Whether a text that reads as `value`, and ends at `stop` after so many decimals, has the value's
+/// shortest digits. Both lie within a step of the value, so their last four digits tell.
+bool is_shortest(double value, const char* stop, int decimals) {
+  const auto [digits, places] = shortest_decimal(value);
+  if (digits == 0 || decimals < 4 || decimals > places) return false;
+  const auto last = static_cast<std::uint64_t>(Digits(stop - 4).value());
+  return last * tens[std::min(places - decimals, 4)] % 10'000 == digits % 10'000;
 }
 
 }  // namespace
@@ -57,21 +71,23 @@ std::string Notation::spell(double value) const {
 }
 
 bool Notation::gives(double value, std::string_view text) const {
+  if (is_plain(value) && text.find('e') != text.npos) return false;
   Room room;
   return text == write_spelling(*this, value, room);
 }
 
-const char* Notation::pass(double value, const char* at, const Text& text) const {
-  if (!(std::abs(value) >= 1e-4) && value != 0) return nullptr;  // no number, or with an exponent
+const char* Notation::pass(double value, const char* at) const {
+  if (!is_plain(value)) return nullptr;
   // The value has the sign at hand, while a load would wait for the end of the cell before.
   const char* first = at + (std::signbit(value) ? 1 : 0);
-  const int whole = Digits(first).count();
+  const char* point = skip_digits(first);
+  const auto whole = static_cast<int>(point - first);
   if (whole == 0) return nullptr;
-  const char* point = first + whole;
-  const int fraction = *point == mark ? Digits(point + 1).count() : 0;
+  const int fraction = *point == mark ? static_cast<int>(skip_digits(point + 1) - point) - 1 : 0;
   const char* stop = fraction > 0 ? point + 1 + fraction : point;
-  if (fraction == 8 || goes_on(*stop)) return pass_long(*this, value, {at, text.end()});
   // Up to 15 digits survive the way through f64, so their look tells. Bits spare the branches.
+  if (goes_on(*stop) || (whole + fraction > 15 && !is_shortest(value, stop, fraction)))
+    return nullptr;
   const bool starts_well = (whole == 1) | (*first != '0');
   const bool ends_well = (fraction == decimals) | ((fraction > decimals) & (stop[-1] != '0'));
   return starts_well & ends_well ? stop : nullptr;

@@ -8,8 +8,6 @@
 
 namespace vecprop::table {
 
-class Text;
-
 /// How the numbers of a column are mostly written: with the shortest digits that read back exactly,
 /// and zeros after them up to some decimals. A converted table stores the text of no such cell.
 struct Notation {
@@ -23,9 +21,9 @@ struct Notation {
   [[nodiscard]] std::string spell(double value) const;
   /// Whether `spell` gives this text.
   [[nodiscard]] bool gives(double value, std::string_view text) const;
-  /// A quicker way for the cell at `at`, from which `value` was read. If the cell ends where this
-  /// returns, `spell` gives it. Null leaves that open.
-  [[nodiscard]] const char* pass(double value, const char* at, const Text& text) const;
+  /// A quicker way for the cell at `at` of a Text, from which `value` was read. If the cell ends
+  /// where this returns, `spell` gives it. Null leaves that open.
+  [[nodiscard]] const char* pass(double value, const char* at) const;
 };
 
 }  // namespace vecprop::table

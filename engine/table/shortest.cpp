@@ -16,6 +16,7 @@ namespace vecprop::table {
 namespace {
 
 constexpr std::uint64_t leading_bit = std::uint64_t{1} << 52;
+constexpr std::uint64_t eight_places = 100'000'000;
 constexpr std::uint64_t zeros = 0x3030'3030'3030'3030;
 
 constexpr auto fives = [] {
@@ -44,58 +45,76 @@ std::uint64_t scaled_decimal(std::uint64_t significand, int bits, int places) {
   return whole - last + 10 * up + (last + rounds_up) * !(down | up);
 }
 
-/// A digit in each byte, the first in the lowest.
-std::uint64_t eight_digits(std::uint64_t number) {
+std::uint64_t eight_bytes(const char* text) {
   static_assert(std::endian::native == std::endian::little);
-  const std::uint64_t fours = number / 10'000 | number % 10'000 << 32;
-  const std::uint64_t hundreds = (fours * 10'486 >> 20) & 0x0000'007F'0000'007F;
-  const std::uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
-  const std::uint64_t tens = (twos * 103 >> 10) & 0x000F'000F'000F'000F;
-  return tens | (twos - 10 * tens) << 8;
-}
-
-void put(__uint128_t bytes, char* to) {
-  const auto low = static_cast<std::uint64_t>(bytes);
-  const auto high = static_cast<std::uint64_t>(bytes >> 64);
-  std::memcpy(to, &low, sizeof low);
-  std::memcpy(to + sizeof low, &high, sizeof high);
+  std::uint64_t bytes = 0;
+  std::memcpy(&bytes, text, sizeof bytes);
+  return bytes;
 }
 
 }  // namespace
 
-char* write_shortest(double value, char* to) {
+Decimal shortest_decimal(double value) {
   const auto raw = std::bit_cast<std::uint64_t>(std::abs(value));
   // Below a power of two, the neighbour is nearer than above.
-  if (!(std::abs(value) >= 1e-4 && std::abs(value) < 1e15) || raw % leading_bit == 0) {
-    return fmt::format_to(to, FMT_COMPILE("{}"), value);
-  }
+  if (!(std::abs(value) >= 1e-4 && std::abs(value) < 1e15) || raw % leading_bit == 0) return {};
   const int bits = 1075 - static_cast<int>(raw >> 52);
-  int places = (bits * 1233 >> 12) + 1;  // 1233 / 4096 is log10(2)
-  std::uint64_t decimal = scaled_decimal(raw % leading_bit + leading_bit, bits, places);
+  const int places = (bits * 1233 >> 12) + 1;  // 1233 / 4096 is log10(2)
+  const std::uint64_t digits = scaled_decimal(raw % leading_bit + leading_bit, bits, places);
+  const bool sixteen = digits < eight_places * eight_places;
+  return {digits * (1 + 9 * sixteen), places + sixteen};
+}
 
-  constexpr std::uint64_t eight = 100'000'000;
-  const bool sixteen = decimal < eight * eight;
-  decimal *= 1 + 9 * sixteen;
-  places += sixteen;
+[[gnu::flatten, gnu::noinline]] void ShortestWriter::prepare(std::size_t first) {
+  const std::size_t count = std::min(batch, values_.size() - first);
+  first_ = first;
+  count_ = count;
+  for (std::size_t i = 0; i < count; ++i) decimals_[i] = shortest_decimal(values_[first + i]);
 
-  // One digit and sixteen more. They go from registers straight to their places, since a load that
-  // spans several recent stores would stall.
-  const std::uint64_t middle = eight_digits(decimal / eight % eight);
-  const std::uint64_t bottom = eight_digits(decimal % eight);
-  const __uint128_t rest = __uint128_t{zeros + bottom} << 64 | (zeros + middle);
-  const int digits =
-      bottom != 0 ? 17 - std::countl_zero(bottom) / 8 : 9 - std::countl_zero(middle) / 8;
+  // The digits are halved again and again, in loops that the compiler turns into vectors.
+  std::array<std::uint32_t, 2 * batch> eights;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::uint64_t digits = decimals_[i].digits;
+    const auto nine = static_cast<std::uint32_t>(digits / eight_places);
+    leads_[i] = static_cast<std::uint8_t>(nine / eight_places);
+    eights[2 * i] = nine % eight_places;
+    eights[2 * i + 1] = digits % eight_places;
+  }
+  std::array<std::uint16_t, 4 * batch> fours;
+  for (std::size_t i = 0; i < 2 * count; ++i) {
+    fours[2 * i] = static_cast<std::uint16_t>(eights[i] / 10'000);
+    fours[2 * i + 1] = static_cast<std::uint16_t>(eights[i] % 10'000);
+  }
+  for (std::size_t i = 0; i < 4 * count; ++i) {
+    text_[2 * i] = fours[i] / 100;
+    text_[2 * i + 1] = fours[i] % 100;
+  }
+  for (std::size_t i = 0; i < 8 * count; ++i) {
+    text_[i] = static_cast<std::uint16_t>(text_[i] / 10 | text_[i] % 10 << 8 | zeros);
+  }
+}
+
+char* ShortestWriter::write(std::size_t index, char* to) {
+  if (index - first_ >= count_) prepare(index);
+  const std::size_t own = index - first_;
+  if (decimals_[own].digits == 0) return fmt::format_to(to, FMT_COMPILE("{}"), values_[index]);
+
+  const char* rest = reinterpret_cast<const char*>(&text_[8 * own]);
+  const std::uint64_t bottom = eight_bytes(rest + 8) ^ zeros;
+  const unsigned unused =
+      bottom != 0 ? std::countl_zero(bottom) : 64 + std::countl_zero(eight_bytes(rest) ^ zeros);
+  const int digits = 17 - static_cast<int>(unused / 8);
+  const int places = decimals_[own].places;
   const int below_one = places >= 17;
   const int whole = std::max(17 - places, 1);
   const int start = below_one * (places - 15);
-  const __uint128_t fraction = rest >> 8 * (whole - 1);
 
   *to = '-';
-  to += std::signbit(value) ? 1 : 0;
+  to += std::signbit(values_[index]) ? 1 : 0;
   std::memcpy(to, &zeros, sizeof zeros);
-  to[start] = static_cast<char>('0' + decimal / eight / eight);
-  put(rest, to + start + 1);
-  put(fraction, to + start + whole + 1 - below_one);
+  to[start] = static_cast<char>('0' + leads_[own]);
+  std::memcpy(to + start + 1, rest, 16);
+  std::memcpy(to + start + whole + 1 - below_one, rest + whole - 1, 16);
   to[whole] = '.';
   return to + (start + digits > whole ? start + digits + 1 - below_one : whole);
 }

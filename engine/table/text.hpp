@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/parallel/workers.hpp"
 #include "engine/table/memory.hpp"
 
 namespace vecprop::table {
@@ -15,8 +16,16 @@ class Text {
  public:
   static constexpr std::size_t padding = 16;
 
+  /// A run of whole lines, which is one thread's work.
+  struct Block {
+    std::string_view text;
+    std::size_t line_ends = 0;
+    bool ascii = false;  ///< and without a NUL
+  };
+
   /// `bytes` has room for the padding.
-  Text(std::string source, Buffer<char> bytes, std::size_t size, std::size_t first_line, bool last);
+  Text(std::string source, Buffer<char> bytes, std::size_t size, std::size_t first_line, bool last,
+       Workers& workers);
 
   [[nodiscard]] const std::string& source() const { return source_; }
   [[nodiscard]] const char* begin() const { return bytes_.data(); }
@@ -33,9 +42,8 @@ class Text {
   /// As in `data.csv, line 12`.
   [[nodiscard]] std::string place(const char* at) const;
 
-  /// Cuts the text from `first` on into runs of whole lines, each one thread's work. The cuts
-  /// depend on the text alone.
-  [[nodiscard]] std::vector<std::string_view> blocks(const char* first) const;
+  /// The text from `first` on, which starts a line. The cuts depend on the text alone.
+  [[nodiscard]] std::vector<Block> blocks(const char* first) const;
 
  private:
   std::string source_;
@@ -43,6 +51,7 @@ class Text {
   std::size_t size_;
   std::size_t first_line_;
   bool last_;
+  std::vector<Block> blocks_;
 };
 
 constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }

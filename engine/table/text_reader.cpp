@@ -78,7 +78,7 @@ Text TextReader::next() {
                                 input_.source(), line_, max_row_bytes >> 20));
   }
   tail_.assign(bytes.data() + cut, size - cut);
-  Text text(input_.source(), std::move(bytes), cut, line_, ended_);
+  Text text(input_.source(), std::move(bytes), cut, line_, ended_, workers_);
   if (undecodable_) {
     throw DataError(
         fmt::format("{}: the text is not {}; check --encoding", text.place(text.end()), encoding_));
@@ -133,22 +133,20 @@ std::size_t TextReader::read_converted(char* to, std::size_t room) {
 
 /// The length of the start of `block` that is UTF-8 without a NUL.
 std::size_t TextReader::valid_length(std::string_view block) {
-  unsigned char bits = 0;
-  for (const char c : block) bits |= static_cast<unsigned char>(c);
-  std::size_t invalid = 0;
-  if (bits >= 0x80) {
-    std::size_t room = 2 * block.size() + 2;
-    const Buffer<char> wide(room);
-    char* in = const_cast<char*>(block.data());
-    char* out = wide.data();
-    invalid = block.size();
-    iconv(open("UTF-16", "UTF-8").get(), &in, &invalid, &out, &room);
-  }
+  std::size_t room = 2 * block.size() + 2;
+  const Buffer<char> wide(room);
+  char* in = const_cast<char*>(block.data());
+  char* out = wide.data();
+  std::size_t invalid = block.size();
+  iconv(open("UTF-16", "UTF-8").get(), &in, &invalid, &out, &room);
   return std::min(block.size() - invalid, block.find('\0'));
 }
 
 void TextReader::require_utf8(const Text& text) const {
-  const std::vector<std::string_view> blocks = text.blocks(text.begin());
+  std::vector<std::string_view> blocks;
+  for (const Text::Block& block : text.blocks(text.begin())) {
+    if (!block.ascii) blocks.push_back(block.text);
+  }
   std::vector<std::size_t> valid(blocks.size());
   workers_.for_each(blocks.size(),
                     [&](std::size_t i, std::size_t) { valid[i] = valid_length(blocks[i]); });

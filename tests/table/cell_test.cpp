@@ -82,10 +82,13 @@ TEST(Cell, NumbersAreWrittenAsFmtWritesThem) {
     values.insert(values.end(), {-round, std::nextafter(round, 0), std::nextafter(round, HUGE_VAL),
                                  std::ldexp(digits, -static_cast<int>(random() % 80))});
   }
-  for (const double value : values) {
+  table::ShortestWriter writer(values);
+  for (std::size_t i = 0; i < values.size(); ++i) {
     std::array<char, table::number_room> text;
-    ASSERT_EQ(std::string(text.data(), table::write_shortest(value, text.data())),
-              fmt::format("{}", value));
+    const std::string right = fmt::format("{}", values[i]);
+    ASSERT_EQ(std::string(text.data(), table::write_shortest(values[i], text.data())), right);
+    if (i % 7 == 6) continue;  // a writer may be asked for only some
+    ASSERT_EQ(std::string(text.data(), writer.write(i, text.data())), right);
   }
 }
 

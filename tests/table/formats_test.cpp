@@ -136,6 +136,23 @@ TEST(Converted, KeepsTheSpellingOfEveryCell) {
   }
 }
 
+TEST(Converted, KeepsLongNumbersThatAreNotTheShortest) {
+  Random random(1);
+  std::string text = "1\n";
+  for (int i = 0; i < 2000; ++i) {
+    const double value = random.uniform(-1, 1) * std::pow(10, i % 22 - 5);
+    std::string near = fmt::format("{}", value);
+    near.back() = static_cast<char>('0' + i % 10);
+    text +=
+        fmt::format("{0}\n{0:.15g}\n{0:.16g}\n{0:.17g}\n{0:.19f}\n{0:.18e}\n{1}\n", value, near);
+  }
+  const Table table = parse(text);
+  const Table copy = parse(converted(text));
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    ASSERT_EQ(copy.text(row, 0), table.text(row, 0));
+  }
+}
+
 TEST(Converted, NumbersThatAreWrittenAlikeTakeNoRoomForTheirSpelling) {
   const std::string row = "12;1,50;3,0;0,30000000000000004;\n-7;0,00;3,25;1e-07;\n";
   EXPECT_EQ(converted(repeat(row, 11)).size() - converted(row).size(), 20 * 4 * sizeof(double));
