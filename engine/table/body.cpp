@@ -33,6 +33,25 @@ struct Block {
   Fault fault = {};
 };
 
+/// The words that a block met last, so that most cells of one category get one value.
+class RecentWords {
+ public:
+  struct Word {
+    Cell cell;
+    double value = 0;
+  };
+
+  /// Holds another word, or none, if this one is new.
+  [[nodiscard]] Word& slot_of(const Cell& cell) {
+    words_.resize(slots);
+    return words_[std::hash<std::string_view>{}(cell.content) % slots];
+  }
+
+ private:
+  static constexpr std::size_t slots = 1024;
+  std::vector<Word> words_;
+};
+
 class BlockReader {
  public:
   BlockReader(const Text& text, const Layout& layout, const Markers& markers, const Body& body)
@@ -45,7 +64,8 @@ class BlockReader {
       while (block.end < end && read_plain_row(block)) {
       }
     }
-    while (block.end < end && block.fault.row == nullptr) read_row(block);
+    RecentWords words;
+    while (block.end < end && block.fault.row == nullptr) read_row(block, words);
     if (markers_.has_numbers()) blank_markers(block);
     return block;
   }
@@ -82,7 +102,7 @@ class BlockReader {
     }
   }
 
-  void read_row(Block& block) const {
+  void read_row(Block& block, RecentWords& words) const {
     const std::size_t columns = layout_.columns();
     const std::size_t row = block.first_row + block.rows;
     double* numbers = body_.numbers.data() + row * columns;
@@ -106,6 +126,7 @@ class BlockReader {
           continue;
         }
       }
+      const char* const start = cursor.at();
       const Cell cell = cursor.next();
       if (!cell.sound()) {
         block.fault = {block.end, cells, cell};
@@ -114,7 +135,7 @@ class BlockReader {
       // In a single column, "" is how writers tell a missing value from a blank line.
       const bool quoted_alone = columns == 1 && cells == 0 && cell.quotes == Cell::Quotes::closed;
       if (!cell.content.empty() || quoted_alone) filled = cells + 1;
-      if (cells < columns) numbers[cells] = value_of(cell.content, cells, block);
+      if (cells < columns) numbers[cells] = value_of(cell, start, cells, block, words);
     }
     if (filled > 0 && (cells < columns || filled > layout_.width)) {
       block.fault = {block.end, cells < columns ? cells : filled};
@@ -125,15 +146,20 @@ class BlockReader {
     block.end = next_line(cursor.at(), text_);
   }
 
-  double value_of(std::string_view content, std::size_t column, Block& block) const {
+  double value_of(const Cell& cell, const char* start, std::size_t column, Block& block,
+                  RecentWords& words) const {
+    const std::string_view content = cell.content;
     if (const auto number = to_number(content, layout_.decimal)) return *number;
     block.only_numbers = false;
     if (is_missing(content) || markers_.has(content)) return missing_value;
+    RecentWords::Word& word = words.slot_of(cell);
+    if (word.cell.content == content && word.cell.quotes == cell.quotes) return word.value;
+    word = {cell, word_value(static_cast<std::size_t>(start - text_.begin()))};
     if (block.other_decimal.empty() && to_number(content, other_decimal(layout_.decimal))) {
       block.other_decimal = content;
       block.other_decimal_column = column;
     }
-    return word_value();
+    return word.value;
   }
 
   void blank_markers(Block& block) const {

@@ -17,7 +17,7 @@ constexpr std::size_t bookmarks_per_row(std::size_t columns) {
 /// The rows of a file, read as a Layout says.
 struct Body {
   std::size_t rows = 0;
-  Buffer<double> numbers;
+  Buffer<double> numbers;  ///< a word's payload is the offset of a cell that has its text
   Buffer<const char*> bookmarks;
   bool only_numbers = true;
   /// Where a row starts whose quoted cell goes on in the next piece of the file, or else the end.

@@ -20,7 +20,11 @@ struct DelimitedCells final : Table::Cells {
     return cursor;
   }
   [[nodiscard]] std::string text(std::size_t row, std::size_t column) const override {
-    return cursor_at(row, column).next().text();
+    const double value = numbers(row, column);
+    return (is_word(value) ? Cursor(piece, piece.begin() + payload_of(value), separator)
+                           : cursor_at(row, column))
+        .next()
+        .text();
   }
   void visit_texts(std::size_t row, std::span<const Notation> notations,
                    const Visit& visit) const override {

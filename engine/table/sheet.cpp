@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <utility>
 
 #include "engine/table/cell.hpp"
 #include "engine/table/formats.hpp"
+#include "engine/table/shortest.hpp"
 #include "engine/table/workbook.hpp"
 #include "vecprop/error.hpp"
 
@@ -40,14 +42,12 @@ std::string moment_text(double days, Workbook::Shown shown, bool from_1904) {
 class Sheet {
  public:
   Sheet(Workbook& book, const Workbook::Sheet& entry) : name_(entry.name) {
-    const pugi::xml_document document = book.load(entry.part);
     std::size_t number = 0;
-    for (const pugi::xml_node row : child(document.document_element(), "sheetData")) {
-      if (local_name(row.name()) != "row") continue;
+    book.for_each_row(entry, [&](pugi::xml_node row) {
       const std::size_t before = std::exchange(number, row.attribute("r").as_ullong(number + 1));
       if (number <= before || number > sheet_rows) book.refuse("its rows are out of order");
       read_row(book, row, number);
-    }
+    });
   }
 
   [[nodiscard]] const std::string& name() const { return name_; }
@@ -133,9 +133,11 @@ class Sheet {
     has_numbers_ = true;
     const Workbook::Shown shown = book.shown_by(cell.attribute("s").as_uint());
     constexpr double days_to_9999 = 2'957'000;
-    return shown == Workbook::Shown::number || *number < 0 || *number > days_to_9999
-               ? fmt::format("{}", *number)
-               : moment_text(*number, shown, book.from_1904());
+    if (shown != Workbook::Shown::number && *number >= 0 && *number <= days_to_9999) {
+      return moment_text(*number, shown, book.from_1904());
+    }
+    std::array<char, number_room> room;
+    return {room.data(), write_shortest(*number, room.data())};
   }
 
   /// Line breaks become spaces, which keeps each row on the line of its number.

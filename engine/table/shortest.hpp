@@ -23,7 +23,7 @@ struct Decimal {
 [[nodiscard]] Decimal shortest_decimal(double value);
 
 /// Writes values of an array. One number is a long chain of dependent steps, so each step is taken
-/// for a batch of them, which makes it three times as fast.
+/// for a batch of them, which takes little more than half the time.
 class ShortestWriter {
  public:
   explicit ShortestWriter(std::span<const double> values) : values_(values) {}

@@ -18,6 +18,14 @@ TEST(Cell, Quotes) {
   EXPECT_THAT(outcome("a,\"b\n1,2\n"), refused(", line 1, column 2", "quote"));
 }
 
+TEST(Cell, WordsShareAValueOnlyIfTheyHaveOneText) {
+  const Table table = parse("a\"\"b,red\n\"a\"\"b\", red \n", {.header = false});
+  EXPECT_EQ(show(table), "[a\"\"b] [red] / [a\"b] [red] /");
+  EXPECT_EQ(std::bit_cast<std::uint64_t>(table.numbers()(0, 1)),
+            std::bit_cast<std::uint64_t>(table.numbers()(1, 1)));
+  EXPECT_EQ(table.place(1, 1), "t.csv, line 2, column 2");
+}
+
 TEST(Cell, SpellingsOfNumbers) {
   EXPECT_EQ(outcome("+1,.5,-.5,5.,1E3,007,1e-999,\u22122\n"), "1 0.5 -0.5 5 1000 7 0 -2 /");
 }

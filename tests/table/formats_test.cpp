@@ -213,6 +213,25 @@ TEST(Workbook, TheSheetIsTheOnlyOneWithDataOrElseNamed) {
   EXPECT_THAT([&] { return parse(book, {.sheet = "S9"}); }, Refuses<UsageError>("S1, S2, S3"));
 }
 
+TEST(Workbook, ALargeSheetIsReadInRunsOfRows) {
+  std::string rows;
+  for (int row = 0; row < 3000; ++row) {
+    rows += fmt::format("<x:row><x:c><x:v>{}</x:v></x:c><x:c><x:v>0.5</x:v></x:c></x:row>", row);
+  }
+  Parts parts = workbook_of({"", ""});
+  parts["xl/S1.xml"] = "<x:w><x:sheetData\n>" + rows + "</x:sheetData><a:row>7</a:row>" +
+                       repeat("<m/>", 40'000) + "</x:w>";
+  parts["xl/S2.xml"] = "<w><sheetData/></w>";
+  std::string book = zip_of(parts);
+  const Table table = parse(book);
+  ASSERT_EQ(table.rows(), 3000);
+  for (std::size_t row = 0; row < table.rows(); ++row) ASSERT_EQ(table.numbers()(row, 0), row);
+  book[book.find(">2999<") + 1] = '3';
+  EXPECT_THAT(outcome(book), HasSubstr("xl/S1.xml is damaged"));
+  parts["xl/S1.xml"].resize(100'000);
+  EXPECT_THAT(outcome(zip_of(parts)), HasSubstr("xl/S1.xml has no whole sheetData"));
+}
+
 TEST(Workbook, WhatCannotBeRead) {
   const std::string book = zip_of(workbook_of({two_rows}));
   std::string altered = book;
