@@ -13,6 +13,13 @@ void Dense::fold_inputs(std::span<const double> center, std::span<const double> 
   }
 }
 
+void Dense::reorder_inputs(std::span<const std::size_t> order) {
+  const std::vector<double> old = weights;
+  for (std::size_t input = 0; input < order.size(); ++input) {
+    std::copy_n(&old[order[input] * units()], units(), &weight(input, 0));
+  }
+}
+
 void Dense::fold_sums(std::span<const double> center, std::span<const double> spread) {
   for (std::size_t i = 0; i < weights.size(); ++i) weights[i] *= spread[i % units()];
   for (std::size_t unit = 0; unit < units(); ++unit) {

@@ -22,6 +22,8 @@ struct Dense {
 
   /// From now on the layer takes x where it took (x - center) * factor.
   void fold_inputs(std::span<const double> center, std::span<const double> factor);
+  /// From now on its input i is the one that was `order[i]`.
+  void reorder_inputs(std::span<const std::size_t> order);
   /// From now on its sums are sum * spread + center.
   void fold_sums(std::span<const double> center, std::span<const double> spread);
 };

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <set>
 
 #include "engine/exchange/dense.hpp"
@@ -50,6 +51,14 @@ const Column* wide_column(const Pipeline& pipeline) {
     }
   }
   return nullptr;
+}
+
+std::vector<double> picked(const std::vector<double>& values,
+                           const std::vector<std::size_t>& places) {
+  std::vector<double> chosen;
+  chosen.reserve(places.size());
+  for (const std::size_t place : places) chosen.push_back(values[place]);
+  return chosen;
 }
 
 void check_size(std::size_t bytes) {
@@ -124,41 +133,60 @@ class OnnxWriter {
     return raw;
   }
 
-  Value slice(const Value& value, std::int64_t first, std::int64_t end) {
-    return graph_.node(
-        "Slice", {value, graph_.integers({first}), graph_.integers({end}), graph_.integers({1})});
-  }
-
   Value sum_of_rows(const Value& value) {
     return graph_.node("ReduceSum", {value, graph_.integers({1})});
   }
 
-  Value fills(std::size_t first, std::size_t count) {
-    return graph_.row(input_type_, {&pipeline_.fill[first], count});
+  /// `places` rise.
+  Value columns_at(const Value& raw, const std::vector<std::int64_t>& places) {
+    if (places.size() == pipeline_.columns.size()) return raw;
+    return graph_.node("Gather", {raw, graph_.integers(places)}, {{"axis", 1}});
   }
 
-  Value filled_in(const Value& values, std::size_t first, std::size_t count) {
-    return graph_.node("Where", {graph_.node("IsNaN", {values}), fills(first, count), values});
+  Value filled_in(const Value& values, const std::vector<double>& fills) {
+    return graph_.node("Where",
+                       {graph_.node("IsNaN", {values}), graph_.row(input_type_, fills), values});
   }
 
-  /// Neighbours that are plain values go through together.
+  /// A runtime pays for each node, so all values go through together, and then all indicators.
+  /// `order_` tells the first layer.
   Value encoded(const Value& raw) {
-    const std::vector<Column>& columns = pipeline_.columns;
+    order_.clear();
     std::vector<Value> parts;
-    for (std::int64_t first = 0, end = 1; first < std::ssize(columns); first = end++) {
-      const Column& column = columns[first];
-      while (column.plain_value() && end < std::ssize(columns) && columns[end].plain_value()) ++end;
-      const Value own = slice(raw, first, end);
+    std::vector<std::int64_t> valued;
+    std::vector<std::int64_t> indicated;
+    std::vector<std::size_t> value_inputs;
+    std::vector<std::size_t> indicator_inputs;
+    for (std::int64_t place = 0; const Column& column : pipeline_.columns) {
       if (column.codes.empty()) {
-        parts.push_back(filled_in(own, column.first, end - first));
+        valued.push_back(place);
+        value_inputs.push_back(column.first);
       } else {
-        const Value hot = graph_.cast(equal(own, column.codes), input_type_);
-        const Value known = graph_.cast(sum_of_rows(hot), Type::truth);
-        parts.push_back(graph_.node("Where", {known, hot, fills(column.first, column.values())}));
+        parts.push_back(one_hot(columns_at(raw, {place}), column));
+        for (std::size_t i = 0; i < column.values(); ++i) order_.push_back(column.first + i);
       }
-      if (column.indicator) parts.push_back(graph_.cast(graph_.node("IsNaN", {own}), input_type_));
+      if (column.indicator) {
+        indicated.push_back(place);
+        indicator_inputs.push_back(column.first + column.values());
+      }
+      ++place;
     }
+    if (!valued.empty()) {
+      parts.push_back(filled_in(columns_at(raw, valued), picked(pipeline_.fill, value_inputs)));
+    }
+    if (!indicated.empty()) {
+      parts.push_back(graph_.cast(graph_.node("IsNaN", {columns_at(raw, indicated)}), input_type_));
+    }
+    order_.insert(order_.end(), value_inputs.begin(), value_inputs.end());
+    order_.insert(order_.end(), indicator_inputs.begin(), indicator_inputs.end());
     return graph_.node("Concat", parts, {{"axis", 1}});
+  }
+
+  Value one_hot(const Value& codes, const Column& column) {
+    const Value hot = graph_.cast(equal(codes, column.codes), input_type_);
+    const Value known = graph_.cast(sum_of_rows(hot), Type::truth);
+    const Value fills = graph_.row(input_type_, {&pipeline_.fill[column.first], column.values()});
+    return graph_.node("Where", {known, hot, fills});
   }
 
   /// Runtimes are slow at element-wise steps, so as much of the scaling as is safe is left for the
@@ -173,8 +201,10 @@ class OnnxWriter {
       center_.push_back(center - shift.back());
     }
     const auto centered = [&](const Value& values) {
-      return shifted ? by_row("Sub", values, input_type_, shift) : values;
+      return shifted ? by_row("Sub", values, input_type_, picked(shift, order_)) : values;
     };
+    order_.resize(model_.inputs());
+    std::iota(order_.begin(), order_.end(), 0);
     Value inputs;
     if (!pipeline_.plain()) {
       inputs = centered(encoded(raw));
@@ -185,12 +215,12 @@ class OnnxWriter {
       const Value total = graph_.node("ReduceSum", {raw}, {{"keepdims", 0}});
       inputs = graph_.choice(
           graph_.node("IsNaN", {total}), input_type_, model_.inputs(),
-          [&] { centered(filled_in(raw, 0, model_.inputs())); },
+          [&] { centered(filled_in(raw, pipeline_.fill)); },
           [&] { shifted ? centered(raw) : graph_.node("Identity", {raw}); });
     }
     factor_ = narrowed ? std::vector<double>(model_.inputs(), 1) : pipeline_.factor;
     if (!narrowed) return inputs;
-    return graph_.cast(by_row("Mul", inputs, input_type_, pipeline_.factor), type_);
+    return graph_.cast(by_row("Mul", inputs, input_type_, picked(pipeline_.factor, order_)), type_);
   }
 
   Value activated(const Value& sums, Activation activation, bool last) {
@@ -241,6 +271,7 @@ class OnnxWriter {
     for (std::size_t member = 0; member < model_.members(); ++member) {
       std::vector<Dense> layers = layers_of(model_.network(member));
       layers.front().fold_inputs(center_, factor_);
+      layers.front().reorder_inputs(order_);
       // The last member brings the center, so that the others' sum is not rounded at its size.
       const bool last = member + 1 == model_.members();
       if (folded) layers.back().fold_sums(last ? pipeline_.output_center : zeros, spread);
@@ -286,6 +317,7 @@ class OnnxWriter {
   Type input_type_;  ///< until the inputs are scaled
   Type output_type_;
   onnx::Graph graph_;
+  std::vector<std::size_t> order_;  ///< of the network's inputs in the graph
   std::vector<double> center_;
   std::vector<double> factor_;
 };
