@@ -84,9 +84,10 @@ class BlockReader {
     bool after_long = false;  // then the next is seldom short
     for (std::size_t column = 0;; ++column) {
       if (column % cells_per_bookmark == 0) *bookmarks++ = at;
-      const char* stop = after_long ? nullptr : scan_short_number(at, decimal, numbers[column]);
-      if (stop == nullptr || (*stop != separator && !is_line_end(*stop))) {
-        stop = scan_plain_number(at, text_.end(), decimal, numbers[column]);
+      const char* stop = after_long ? scan_long_number(at, decimal, numbers[column])
+                                    : scan_short_number(at, decimal, numbers[column]);
+      if (stop == nullptr || (*stop != separator && !is_line_end(*stop))) [[unlikely]] {
+        stop = scan_any_length(at, numbers[column]);
         if (stop == nullptr) return false;
         after_long = stop - at > 9;
       }
@@ -100,6 +101,11 @@ class BlockReader {
       if (*stop != separator) return false;
       at = stop + 1;
     }
+  }
+
+  /// Apart, so that the loop over usual cells keeps its registers.
+  [[gnu::noinline]] const char* scan_any_length(const char* at, double& value) const {
+    return scan_plain_number(at, text_.end(), layout_.decimal, value);
   }
 
   void read_row(Block& block, RecentWords& words) const {

@@ -36,8 +36,8 @@ bool is_plain(double value) {
 const char* skip_digits(const char* at) {
   const int count = Digits(at).count();
   if (count < 8) return at + count;
-  at += 8 + Digits(at + 8).count();
-  return at + Digits(at).count();
+  const int more = Digits(at + 8).count();
+  return at + 8 + more + (Digits(at + 16).count() & -(more / 8));
 }
 
 /// Whether a text that reads as `value`, and ends at `stop` after so many decimals, has the value's

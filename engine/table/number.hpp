@@ -21,6 +21,11 @@ class Digits {
   Digits(const char* bytes, std::uint64_t skip)
       : Digits(load(bytes) ^ ((load(bytes) ^ load(bytes + 1)) & -skip)) {}
 
+  /// With a zero in place of the first byte if `blank` is 1.
+  static Digits after_sign(const char* bytes, std::uint64_t blank) {
+    return Digits(load(bytes) ^ (('-' ^ '0') & -blank));
+  }
+
   [[nodiscard]] int count() const { return std::countr_zero(others_) / 8; }
 
   /// The run that goes on past the decimal mark, which gives way to a leading zero.
@@ -32,8 +37,10 @@ class Digits {
     return joined;
   }
 
-  [[nodiscard]] std::int64_t value() const {
-    const int half = 32 - 4 * count();  // one shift by all 64 bits would be undefined
+  [[nodiscard]] std::int64_t value() const { return value_of_first(count()); }
+
+  [[nodiscard]] std::int64_t value_of_first(int digits) const {
+    const int half = 32 - 4 * digits;  // one shift by all 64 bits would be undefined
     std::uint64_t sums = bytes_ << half << half;
     sums = sums * (10 << 8 | 1) >> 8 & 0x00FF'00FF'00FF'00FF;
     sums = sums * (100 << 16 | 1) >> 16 & 0x0000'FFFF'0000'FFFF;
@@ -79,38 +86,67 @@ struct Reciprocal {
 };
 
 inline constexpr auto reciprocals = [] {
-  std::array<Reciprocal, 20> table = {};
-  std::uint64_t power = 1;
-  for (std::size_t places = 1; places < table.size(); ++places) {
-    power *= 10;
-    const int shift = 127 - std::countl_zero(power);
-    table[places] = {static_cast<std::uint64_t>((__uint128_t{1} << shift) / power), -shift};
+  std::array<Reciprocal, 28> table = {};
+  std::uint64_t fives = 1;
+  for (int places = 1; places < std::ssize(table); ++places) {
+    fives *= 5;
+    const int shift = 127 - std::countl_zero(fives);
+    table[places] = {static_cast<std::uint64_t>((__uint128_t{1} << shift) / fives),
+                     -shift - places};
   }
   return table;
 }();
 
-/// Goes on at `at` with a number that has `whole` before its mark and `eight` digits after it, as
-/// those printed in full precision have. Null if it cannot be sure of the rounding.
-inline const char* scan_long_fraction(const Digits& whole, const Digits& eight, const char* at,
-                                      double& value) {
-  const Digits second(at);
-  const Digits third(at + second.count());
-  at += second.count() + third.count();
-  const int places = 8 + second.count() + third.count();
-  if (goes_on(*at) || places + (whole.value() == 0 ? 0 : whole.count()) > 19) return nullptr;
-  std::uint64_t digits = whole.value() * tens[8] + eight.value();
-  digits = (digits * tens[second.count()] + second.value()) * tens[third.count()] + third.value();
-  if (digits == 0) return nullptr;
-
+/// Sets `value` to `digits` / 10^`places`, unless it cannot be sure of the rounding.
+[[gnu::always_inline]] inline bool divide_exactly(std::uint64_t digits, int places,
+                                                  std::uint64_t negative, double& value) {
+  if (digits == 0 || places < 1 || places >= std::ssize(reciprocals)) return false;
   const int shift = std::countl_zero(digits);
   const auto [bits, exponent] = reciprocals[places];
   const auto low = static_cast<std::uint64_t>(__uint128_t{digits << shift} * bits >> 66);
   // The true quotient is less than 2 above `low`. If both ends round alike, so does all between.
   const auto rounded = static_cast<double>(static_cast<std::int64_t>(low));
-  if (rounded != static_cast<double>(static_cast<std::int64_t>(low + 2))) return nullptr;
-  value = rounded *
-          std::bit_cast<double>(static_cast<std::uint64_t>(1023 + 66 + exponent - shift) << 52);
-  return at;
+  const auto scale = static_cast<std::uint64_t>(1023 + 66 + exponent - shift);
+  value = rounded * std::bit_cast<double>(negative << 63 | scale << 52);
+  return rounded == static_cast<double>(static_cast<std::int64_t>(low + 2));
+}
+
+/// Reads a number of 8 to 23 bytes with its mark among the first 8, and an exponent such as e-05 if
+/// one follows. Null for most else. All three loads are at fixed places, so the next cell need not
+/// wait long for this one's end.
+[[gnu::always_inline]] inline const char* scan_long_number(const char* first, char decimal,
+                                                           double& value) {
+  const std::uint64_t negative = *first == '-';
+  const Digits whole = Digits::after_sign(first, negative);
+  const int mark = whole.count();
+  if (mark == 8 || mark <= static_cast<int>(negative) || first[mark] != decimal) return nullptr;
+  const Digits head = whole.across_mark();
+  if (head.count() < 8) return nullptr;
+  const Digits second(first + 8);
+  const Digits third(first + 16);
+  const int last_digits = third.count() & -(second.count() / 8);
+  const int length = 8 + second.count() + last_digits;
+
+  const char* stop = first + length;
+  int places = length - mark - 1;
+  if (*stop == 'e') {
+    const bool down = stop[1] == '-';
+    const bool signed_power = down | (stop[1] == '+');
+    const Digits power(stop + 1, signed_power);
+    if (power.count() == 0) return nullptr;
+    places += (2 * down - 1) * static_cast<int>(power.value());
+    stop += 1 + signed_power + power.count();
+  }
+  const auto upper =
+      static_cast<std::uint64_t>(head.value_of_first(8) * tens[second.count()] + second.value());
+  std::uint64_t digits = 0;
+  if (goes_on(*stop) ||
+      __builtin_mul_overflow(upper, static_cast<std::uint64_t>(tens[last_digits]), &digits) ||
+      __builtin_add_overflow(digits, static_cast<std::uint64_t>(third.value_of_first(last_digits)),
+                             &digits)) {
+    return nullptr;
+  }
+  return divide_exactly(digits, places, negative, value) ? stop : nullptr;
 }
 
 /// Powers of ten, positive and negative.
@@ -144,28 +180,10 @@ inline constexpr auto divisors = [] {
 /// for all else. It reads into the padding of a Text, whose end is `last`.
 [[gnu::always_inline]] inline const char* scan_plain_number(const char* first, const char* last,
                                                             char decimal, double& value) {
-  const std::uint64_t negative = *first == '-';
-  first += negative;
-  const Digits whole(first);
-  if (whole.count() == 0) return nullptr;
-  const char* stop = first + whole.count();
-  double magnitude = 0;
-  if (*stop != decimal && !goes_on(*stop)) {
-    magnitude = static_cast<double>(whole.value());
-  } else if (const Digits fraction(stop + 1);
-             *stop == decimal && whole.count() < 8 && !goes_on(stop[1 + fraction.count()])) {
-    // Up to 15 digits and their power of ten are exact in f64, so one division rounds correctly.
-    const std::int64_t scale = tens[fraction.count()];
-    magnitude =
-        static_cast<double>(whole.value() * scale + fraction.value()) / static_cast<double>(scale);
-    stop += 1 + fraction.count();
-  } else {
-    const bool long_fraction = *stop == decimal && whole.count() < 8 && fraction.count() == 8;
-    stop = long_fraction ? scan_long_fraction(whole, fraction, stop + 9, magnitude) : nullptr;
-    if (stop == nullptr) stop = scan_number(first, last, decimal, magnitude);
-  }
-  value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(magnitude) | negative << 63);
-  return stop;
+  const char* stop = scan_short_number(first, decimal, value);
+  if (stop == nullptr || (!goes_on(*stop) && *stop != decimal)) return stop;
+  stop = scan_long_number(first, decimal, value);
+  return stop != nullptr ? stop : scan_number(first, last, decimal, value);
 }
 
 }  // namespace vecprop::table

@@ -31,8 +31,9 @@ TEST(Cell, SpellingsOfNumbers) {
 }
 
 TEST(Cell, NothingElseIsANumber) {
-  for (const std::string word : {"inf", "-inf", "1e999", "1e", "0x10", "1.2.3", "--1", "+-1", "-",
-                                 "+", ".", "1 000", "12%", "3kg", "2024-01-02", "none"}) {
+  for (const std::string word :
+       {"inf", "-inf", "1e999", "1e", "1.23456789e", "1.23456789e+-1", "-.2345678-", "0x10",
+        "1.2.3", "--1", "+-1", "-", "+", ".", "1 000", "12%", "3kg", "2024-01-02", "none"}) {
     const Table table = parse("a,b\n1,2\n3," + word + "\n4,5\n");
     EXPECT_TRUE(std::isnan(table.numbers()(1, 1))) << word;
     EXPECT_EQ(table.text(1, 1), word);
@@ -64,20 +65,21 @@ TEST(Cell, NumbersHaveTheBitsThatStrtodGives) {
     std::string cell = random() % 2 == 0 ? "-" : "";
     cell += digits(1 + random() % 11);
     if (random() % 4 != 0) cell += "." + digits(random() % 20);
-    if (random() % 8 == 0) cell += "e-" + digits(2);
+    if (random() % 4 == 0)
+      cell += std::array{"e-", "e-0", "e+0", "E+", "e"}[random() % 5] + digits(1 + random() % 2);
     if (i % 8 == 0) {  // next to the midpoint of two doubles, where a short cut could round wrongly
       const long double midpoint = (random() * 0x1p21L + 0.5L) * 0x1p-53L;
       cell = fmt::format("{:.19f}", midpoint);
     }
     cells.push_back(cell);
-    text += cell + "\n";
+    text += cell + (i % 5 == 4 ? "\n" : ",");
   }
   const Table table = parse(text);
-  ASSERT_EQ(table.rows(), cells.size());
-  for (std::size_t row = 0; row < cells.size(); ++row) {
-    ASSERT_EQ(std::bit_cast<std::uint64_t>(table.numbers()(row, 0)),
-              std::bit_cast<std::uint64_t>(std::strtod(cells[row].c_str(), nullptr)))
-        << cells[row];
+  ASSERT_EQ(5 * table.rows(), cells.size());
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    ASSERT_EQ(std::bit_cast<std::uint64_t>(table.numbers()(i / 5, i % 5)),
+              std::bit_cast<std::uint64_t>(std::strtod(cells[i].c_str(), nullptr)))
+        << cells[i];
   }
 }
 
