@@ -28,6 +28,7 @@ struct Block {
   std::size_t rows = 0;
   std::size_t columns_used = 0;
   bool only_numbers = true;
+  bool after_long = false;  ///< the last number was long, so the next is seldom short
   std::string_view other_decimal = {};
   std::size_t other_decimal_column = 0;
   Fault fault = {};
@@ -81,7 +82,7 @@ class BlockReader {
     const char decimal = layout_.decimal;
     const char separator = layout_.separator;
     const char* at = block.end;
-    bool after_long = false;  // then the next is seldom short
+    bool after_long = block.after_long;
     for (std::size_t column = 0;; ++column) {
       if (column % cells_per_bookmark == 0) *bookmarks++ = at;
       const char* stop = after_long ? scan_long_number(at, decimal, numbers[column])
@@ -95,6 +96,7 @@ class BlockReader {
         if (!is_line_end(*stop)) return false;
         block.end = next_line(stop, text_);
         block.columns_used = columns;
+        block.after_long = after_long;
         ++block.rows;
         return true;
       }
