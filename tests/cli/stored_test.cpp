@@ -23,6 +23,13 @@ TEST_F(Stored, AModelPredictsAsItDid) {
   }
 }
 
+TEST_F(Stored, AConvertedTableHasEveryCellOfItsText) {
+  const std::string predict = "predict mixed.model --keep 1-6 ";
+  const std::string found = ok(predict + "cells.table");
+  EXPECT_EQ(found, ok(predict + "cells.csv --missing -999"));
+  EXPECT_EQ(lines_of(found).size(), lines_of(read("cells.csv")).size());
+}
+
 TEST_F(Stored, ACheckpointResumesToTheLossOfItsRun) {
   for (const auto& [trainer, loss] :
        {std::pair{"adam", 0.7021013607}, std::pair{"lbfgs", 0.01890581721}}) {
