@@ -17,12 +17,18 @@ target_link_libraries(vecprop
   PRIVATE TBB::tbb fmt::fmt ZLIB::ZLIB
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
-# The report's small files spend most of their time on the same headers, so they compile as one.
-if(NOT CMAKE_UNITY_BUILD)
-  file(GLOB report_sources report/*.cpp)
-  set_source_files_properties(${report_sources} PROPERTIES UNITY_GROUP report)
-  set_target_properties(vecprop PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-endif()
+# Small files spend most of their time on the same headers, so those of a folder compile as one.
+function(vecprop_compile_as_one target)
+  if(CMAKE_UNITY_BUILD)
+    return()
+  endif()
+  foreach(folder ${ARGN})
+    file(GLOB group ${folder}/*.cpp)
+    set_source_files_properties(${group} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()
+vecprop_compile_as_one(vecprop io report)
 
 if(NOT VECPROP_TABLES)
   return()
@@ -38,11 +44,7 @@ add_library(vecprop_tables STATIC ${table_sources})
 add_library(vecprop::tables ALIAS vecprop_tables)
 set_target_properties(vecprop_tables PROPERTIES EXPORT_NAME tables)
 vecprop_configure(vecprop_tables)
-if(NOT CMAKE_UNITY_BUILD)
-  file(GLOB column_sources columns/*.cpp)
-  set_source_files_properties(${column_sources} PROPERTIES UNITY_GROUP columns)
-  set_target_properties(vecprop_tables PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-endif()
+vecprop_compile_as_one(vecprop_tables columns table)
 target_include_directories(vecprop_tables SYSTEM PRIVATE ${VECPROP_READERS_INCLUDE_DIRS})
 target_link_libraries(vecprop_tables
   PUBLIC vecprop

@@ -64,13 +64,14 @@ endif()
 
 find_package(ZLIB REQUIRED)
 vecprop_test(io vecprop nlohmann_json::nlohmann_json ZLIB::ZLIB)
+target_link_options(io_tests PRIVATE LINKER:--wrap=open)  # to stand in for another file system
 if(VECPROP_TABLES)
   vecprop_test(table vecprop_tables fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB)
   vecprop_test(columns vecprop_tables fmt::fmt ZLIB::ZLIB)
   add_subdirectory(fuzz)
 endif()
 if(VECPROP_CLI)
-  vecprop_test(cli vecprop nlohmann_json::nlohmann_json fmt::fmt)
+  vecprop_test(cli vecprop nlohmann_json::nlohmann_json fmt::fmt ZLIB::ZLIB)
   target_compile_definitions(cli_tests PRIVATE VECPROP_PROGRAM="$<TARGET_FILE:vecprop_cli>")
   add_dependencies(cli_tests vecprop_cli)
   # The longest test starts first, so that the others run beside it.

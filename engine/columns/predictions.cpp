@@ -10,8 +10,8 @@
 #include "engine/columns/spelling.hpp"
 #include "engine/evaluate/overflow.hpp"
 #include "engine/io/csv_cell.hpp"
+#include "engine/io/shortest.hpp"
 #include "engine/table/cells.hpp"
-#include "engine/table/shortest.hpp"
 #include "vecprop/columns.hpp"
 #include "vecprop/error.hpp"
 
@@ -122,7 +122,7 @@ class BlockWriter {
       throw OverflowError(table.cells().first_row + first_row + row, table.source());
     }
     text.clear();
-    table::ShortestWriter numbers(values_);
+    ShortestWriter numbers(values_);
     for (std::size_t row = 0; row < inputs.rows; ++row) {
       for (const std::size_t column : form_.kept) {
         text.append(form_.cells.cell(table.text(first_row + row, column)));
@@ -146,9 +146,9 @@ class BlockWriter {
   }
 
  private:
-  static void append(table::ShortestWriter& numbers, std::size_t index, fmt::memory_buffer& text) {
+  static void append(ShortestWriter& numbers, std::size_t index, fmt::memory_buffer& text) {
     const std::size_t size = text.size();
-    text.resize(size + table::number_room);
+    text.resize(size + number_room);
     char* end = numbers.write(index, text.data() + size);
     *end++ = ',';
     text.resize(static_cast<std::size_t>(end - text.data()));

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "engine/exchange/formats.hpp"
+#include "engine/io/plain_files.hpp"
 #include "engine/options/text.hpp"
 #include "vecprop/error.hpp"
 #include "vecprop/files.hpp"
@@ -75,8 +76,7 @@ Imported read_text_files(const fs::path& folder) {
     if (streams[i]) {
       files[i].stream = &streams[i];
     } else if (errno != ENOENT) {
-      throw DataError(
-          fmt::format("cannot read {}: {}", files[i].name, std::generic_category().message(errno)));
+      cannot_read(files[i].name);
     }
   }
   Imported imported = from_text_files(files);

@@ -1,8 +1,12 @@
 #include "engine/exchange/source.hpp"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
+#include <algorithm>
+#include <array>
 #include <nlohmann/json.hpp>
+
+#include "engine/io/shortest.hpp"
 
 namespace vecprop::exchange {
 
@@ -37,8 +41,13 @@ std::string in_quotes(std::string_view text) {
 }
 
 std::string digits_of(double value, Precision precision) {
-  return precision == Precision::f32 ? fmt::format("{:#}", static_cast<float>(value))
-                                     : fmt::format("{:#}", value);
+  std::array<char, number_room> room;
+  char* end = precision == Precision::f32
+                  ? fmt::format_to(room.data(), FMT_COMPILE("{}"), static_cast<float>(value))
+                  : write_shortest(value, room.data());
+  std::string digits(room.data(), end);
+  if (std::ranges::none_of(digits, [](char c) { return c == '.' || c > '9'; })) digits += ".0";
+  return digits;
 }
 
 void WrappedList::add(std::string_view item) {

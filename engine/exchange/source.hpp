@@ -20,8 +20,8 @@ using Blanks = std::map<std::string_view, std::string>;
 /// A user's text as a JSON string, on one line and with nothing that could end a comment.
 [[nodiscard]] std::string in_quotes(std::string_view text);
 
-/// The shortest digits that read back as the same value of that precision, always with a point.
-/// NaN is `nan`.
+/// The shortest digits that read back as the same value of that precision, with a point or an
+/// exponent. NaN is `nan`.
 [[nodiscard]] std::string digits_of(double value, Precision precision = Precision::f64);
 
 /// A list with commas, and `line_break` in place of the space wherever a line is full.

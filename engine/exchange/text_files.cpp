@@ -13,6 +13,7 @@
 #include "engine/exchange/scanner.hpp"
 #include "engine/exchange/source.hpp"
 #include "engine/io/description.hpp"
+#include "engine/io/shortest.hpp"
 #include "vecprop/names.hpp"
 
 namespace vecprop::exchange {
@@ -101,7 +102,7 @@ std::string lines_of(const std::vector<double>& values) {
   if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) {
     refuse_text("its scaling takes a weight past the range of f64");
   }
-  return fmt::format("{}\n", fmt::join(values, "\n"));
+  return join_shortest(values, '\n') + '\n';
 }
 
 /// `reason` tells why there may be no more than `most`.

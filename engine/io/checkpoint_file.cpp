@@ -3,11 +3,10 @@
 #include <fmt/core.h>
 #include <zlib.h>
 
-#include <cerrno>
 #include <cstring>
-#include <fstream>
 #include <system_error>
 
+#include "engine/io/plain_files.hpp"
 #include "engine/parallel/ranks.hpp"
 #include "vecprop/error.hpp"
 
@@ -30,21 +29,7 @@ std::uint32_t number_at(std::string_view bytes, std::size_t at) {
   return number;
 }
 
-/// Of a foreign file it reads only the beginning, so a large table given by mistake costs nothing.
-std::string read_bytes(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file && errno == ENOENT) return {};
-  std::string bytes;
-  for (std::size_t block = opening.size(); file; block = bytes.size()) {
-    const std::size_t size = bytes.size();
-    bytes.resize(size + block);
-    file.read(&bytes[size], static_cast<std::streamsize>(block));
-    bytes.resize(size + static_cast<std::size_t>(file.gcount()));
-    if (file.eof() || (file && !bytes.starts_with(opening))) return bytes;
-  }
-  throw DataError(
-      fmt::format("cannot read {}: {}", path.string(), std::generic_category().message(errno)));
-}
+bool begins_as_checkpoint(std::string_view bytes) { return bytes.starts_with(opening); }
 
 }  // namespace
 
@@ -60,10 +45,12 @@ std::string encode_checkpoint(const Archive::Visit& visit) {
 
 bool load_checkpoint(const std::filesystem::path& path, const Archive::Visit& visit) {
   // Only rank 0 writes the file, and the others may not see its disk.
-  const std::string bytes = ranks().first(ranks().own() == 0 ? read_bytes(path) : "");
+  std::error_code error;
+  const bool reading = ranks().own() == 0 && (std::filesystem::exists(path, error) || error);
+  const std::string bytes = ranks().first(reading ? read_if(path, begins_as_checkpoint) : "");
   if (bytes.empty()) return false;
   const std::string name = path.string();
-  if (!bytes.starts_with(opening)) {
+  if (!begins_as_checkpoint(bytes)) {
     throw DataError(
         fmt::format("{} is not a vecprop checkpoint; give the checkpoint another name", name));
   }

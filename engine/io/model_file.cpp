@@ -65,8 +65,9 @@ void in_file_order(const Shape& shape, const Visit& visit) {
   for (std::size_t layer = 0; layer < shape.layers.size(); ++layer) {
     const std::size_t biases = shape.offset_of(layer);
     const std::size_t units = shape.layers[layer].units;
+    const std::size_t inputs = shape.inputs_of(layer);
     for (std::size_t unit = 0; unit < units; ++unit) {
-      for (std::size_t input = 0; input < shape.inputs_of(layer); ++input) {
+      for (std::size_t input = 0; input < inputs; ++input) {
         visit(biases + (1 + input) * units + unit);
       }
     }
@@ -77,9 +78,11 @@ void in_file_order(const Shape& shape, const Visit& visit) {
 template <Real T>
 void append_values(const Network& network, std::string& bytes) {
   const std::span<const T> values = network.parameters<T>();
-
+  bytes.resize(bytes.size() + values.size_bytes());
+  char* to = bytes.data() + bytes.size() - values.size_bytes();
   in_file_order(network.shape(), [&](std::size_t position) {
-    bytes.append(reinterpret_cast<const char*>(&values[position]), sizeof(T));
+    std::memcpy(to, &values[position], sizeof(T));
+    to += sizeof(T);
   });
 }
 
@@ -169,10 +172,11 @@ std::vector<Network> networks_of(const Json& header, std::string_view data) {
     damaged(fmt::format("{}: {} bytes of weights in place of {}",
                         data.size() < size ? "cut short" : "too long", data.size(), size));
   }
-  std::vector<Network> networks(members, Network(std::move(shape), precision));
+  std::vector<Network> networks;
   for (std::size_t i = 0; i < members; ++i) {
-    (precision == Precision::f32 ? read_values<float> : read_values<double>)(&data[i * each],
-                                                                             networks[i]);
+    (precision == Precision::f32
+         ? read_values<float>
+         : read_values<double>)(&data[i * each], networks.emplace_back(shape, precision));
   }
   return networks;
 }

@@ -9,6 +9,7 @@
 #include <system_error>
 #include <utility>
 
+#include "engine/io/plain_files.hpp"
 #include "engine/parallel/ranks.hpp"
 #include "vecprop/error.hpp"
 #include "vecprop/files.hpp"
@@ -126,11 +127,7 @@ void OutputFile::open() {
 void OutputFile::write(std::string_view bytes) {
   if (descriptor_ < 0) open();
   if (!is_stream()) start_writeback(descriptor_, bytes.size());
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) fail(errno);
-    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
-  }
+  if (!write_all(descriptor_, bytes)) fail(errno);
 }
 
 void OutputFile::sync() {

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "engine/io/description.hpp"
+#include "engine/io/shortest.hpp"
 #include "vecprop/files.hpp"
 #include "vecprop/names.hpp"
 
@@ -17,22 +18,20 @@ std::string layer_text(const Network& network, std::size_t layer) {
     for (std::size_t input = 0; input < weights.size(); ++input) {
       weights[input] = network.weight(layer, unit, input);
     }
-    rows += fmt::format("{}    {}", unit == 0 ? "" : ",\n", Json(weights).dump());
+    rows.append(unit == 0 ? "    [" : ",\n    [").append(join_shortest(weights, ',')).append("]");
     biases[unit] = network.bias(layer, unit);
   }
   return fmt::format(
-      "  {{\n   \"activation\": \"{}\",\n   \"weights\": [\n{}\n   ],\n   \"bias\": {}\n  }}",
-      name_of(form.activation), rows, Json(biases).dump());
+      "  {{\n   \"activation\": \"{}\",\n   \"weights\": [\n{}\n   ],\n   \"bias\": [{}]\n  }}",
+      name_of(form.activation), rows, join_shortest(biases, ','));
 }
 
-std::vector<double> counted_numbers(const Json& value, std::size_t count, std::string_view place,
-                                    std::string_view things) {
-  std::vector<double> result = numbers(value, place);
-  if (result.size() != count) {
-    throw DataError(fmt::format("{} has {} numbers, but the layer has {} {}", place, result.size(),
-                                count, things));
+void require_numbers(const Json& value, std::size_t count, std::string_view place,
+                     std::string_view things) {
+  if (const std::size_t found = numbers(value, place).size(); found != count) {
+    throw DataError(
+        fmt::format("{} has {} numbers, but the layer has {} {}", place, found, count, things));
   }
-  return result;
 }
 
 /// Checks every list's length, so that no more memory is taken than the text has numbers.
@@ -49,10 +48,10 @@ Shape shape_of(const Json& layers) {
     shape.layers.push_back(
         {weights.size(), blaming(place, [&] { return parse_name<Activation>(activation); })});
     for (std::size_t unit = 0; unit < weights.size(); ++unit) {
-      counted_numbers(weights[unit], shape.inputs_of(index),
+      require_numbers(weights[unit], shape.inputs_of(index),
                       fmt::format("{}.weights[{}]", place, unit), "inputs");
     }
-    counted_numbers(member(layer, "bias", place), weights.size(), place + ".bias", "units");
+    require_numbers(member(layer, "bias", place), weights.size(), place + ".bias", "units");
   }
   shape.check();
   return shape;
@@ -64,8 +63,8 @@ Network network_of(const Json& layers) {
     const Json& weights = layers[layer]["weights"];
     for (std::size_t unit = 0; unit < weights.size(); ++unit) {
       network.set_bias(layer, unit, layers[layer]["bias"][unit].get<double>());
-      for (std::size_t input = 0; input < weights[unit].size(); ++input) {
-        network.set_weight(layer, unit, input, weights[unit][input].get<double>());
+      for (std::size_t input = 0; const Json& weight : weights[unit]) {
+        network.set_weight(layer, unit, input++, weight.get<double>());
       }
     }
   }
@@ -88,9 +87,10 @@ std::vector<Network> networks_of(const Json& root) {
 std::string layers_text(const Network& network) {
   std::string text = "\"layers\": [\n";
   for (std::size_t layer = 0; layer < network.shape().layers.size(); ++layer) {
-    text += (layer == 0 ? "" : ",\n") + layer_text(network, layer);
+    text.append(layer == 0 ? "" : ",\n").append(layer_text(network, layer));
   }
-  return text + "\n ]";
+  text += "\n ]";
+  return text;
 }
 
 }  // namespace
@@ -103,12 +103,12 @@ std::string to_weights_json(const Model& model) {
       if (!description.contains(key)) continue;
       text += fmt::format(" \"{}\": {},\n", key, description.at(key).dump());
     }
-    if (model.members() == 1) return text + " " + layers_text(model.network()) + "\n}\n";
+    if (model.members() == 1) return std::move(text) + " " + layers_text(model.network()) + "\n}\n";
     text += " \"members\": [";
     for (std::size_t i = 0; i < model.members(); ++i) {
       text += (i == 0 ? "{" : ", {") + layers_text(model.network(i)) + "}";
     }
-    return text + "]\n}\n";
+    return std::move(text) + "]\n}\n";
   });
 }
 

@@ -26,14 +26,32 @@ bool all_finite(const MatrixView& rows) {
 void tally(const MatrixView& numbers, std::size_t begin, std::size_t end,
            std::vector<ColumnSummary>& summaries) {
   summaries.resize(numbers.columns);
-  for (std::size_t row = begin; row < end; ++row) {
-    for (std::size_t column = 0; column < numbers.columns; ++column) {
-      const double value = numbers(row, column);
-      if (std::isfinite(value)) continue;
-      ColumnSummary& summary = summaries[column];
-      if (is_gap(value) && summary.missing++ == 0) summary.first_missing_row = row;
-      if (!is_gap(value) && summary.words++ == 0) summary.first_word_row = row;
+  std::vector<std::size_t> words(numbers.columns);
+  std::vector<std::size_t> others(numbers.columns);
+  with_precision(numbers.precision, [&]<class T>(T) {
+    for (std::size_t row = begin; row < end; ++row) {
+      const T* values = static_cast<const T*>(numbers.data) + row * numbers.stride;
+      // Gaps fall at random, so they are counted without a branch.
+      for (std::size_t column = 0; column < words.size(); ++column) {
+        const double value = values[column];
+        words[column] += is_word(value) | std::isinf(value);
+        others[column] += !std::isfinite(value);
+      }
     }
+  });
+  for (std::size_t column = 0; column < words.size(); ++column) {
+    const auto add = [&](std::size_t count, bool gaps, std::size_t& total,
+                         std::optional<std::size_t>& first) {
+      total += count;
+      for (std::size_t row = begin; count > 0 && !first; ++row) {
+        if (const double value = numbers(row, column);
+            !std::isfinite(value) && is_gap(value) == gaps)
+          first = row;
+      }
+    };
+    ColumnSummary& summary = summaries[column];
+    add(words[column], false, summary.words, summary.first_word_row);
+    add(others[column] - words[column], true, summary.missing, summary.first_missing_row);
   }
 }
 

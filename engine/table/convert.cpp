@@ -8,6 +8,7 @@
 
 #include "engine/table/array.hpp"
 #include "engine/table/converted.hpp"
+#include "engine/table/mapped_files.hpp"
 #include "vecprop/error.hpp"
 
 namespace vecprop {
@@ -54,18 +55,27 @@ std::size_t add_text(std::string_view text, std::string& texts) {
   return offset;
 }
 
+using WordOffsets = std::unordered_map<std::string, std::size_t>;
+
+// The first short words keep one offset throughout the file, by which a reader knows them again.
+constexpr std::size_t most_known_words = 1 << 15;
+constexpr std::size_t most_known_bytes = 100;
+
 /// What the values in a run of rows do not tell. Offsets count from the start of its own `texts`.
 struct RunTexts {
   std::string texts;
   std::vector<Spellings> spellings;
   /// Where each word stands in the piece, and the offset of its text.
   std::vector<std::pair<std::size_t, std::size_t>> words;
+  WordOffsets offsets;  ///< of those words
+  /// As `words`, for those whose text the file has already. These offsets are the file's.
+  std::vector<std::pair<std::size_t, std::size_t>> known_words;
 };
 
 RunTexts texts_of(const Table::Cells& piece, std::size_t begin, std::size_t end,
-                  std::span<const Notation> notations) {
+                  std::span<const Notation> notations, const WordOffsets& known) {
   RunTexts run;
-  std::unordered_map<std::string, std::size_t> known_words;
+  std::string key;
   std::string odd;       // the text of the last Spellings so far
   std::size_t next = 0;  // the first cell that it does not cover
   const auto close_spellings = [&] {
@@ -75,9 +85,14 @@ RunTexts texts_of(const Table::Cells& piece, std::size_t begin, std::size_t end,
   const Table::Cells::Visit add = [&](std::size_t row, std::size_t column, std::string_view text) {
     const double value = piece.numbers(row, column);
     if (is_word(value)) {
-      const auto [word, is_new] = known_words.try_emplace(std::string(text));
+      const std::size_t place = row * notations.size() + column;
+      if (const auto word = known.find(key = text); word != known.end()) {
+        run.known_words.emplace_back(place, word->second);
+        return;
+      }
+      const auto [word, is_new] = run.offsets.try_emplace(key);
       if (is_new) word->second = add_text(text, run.texts);
-      run.words.emplace_back(row * notations.size() + column, word->second);
+      run.words.emplace_back(place, word->second);
       return;
     }
     if (notations[column].gives(value, text)) return;
@@ -92,6 +107,7 @@ RunTexts texts_of(const Table::Cells& piece, std::size_t begin, std::size_t end,
   };
   for (std::size_t row = begin; row < end; ++row) piece.visit_texts(row, notations, add);
   close_spellings();
+  if (known.size() >= most_known_words) run.offsets = {};  // freed here, side by side
   return run;
 }
 
@@ -124,11 +140,18 @@ class Converter {
     std::vector<RunTexts> runs(cells.rows / length + 1);
     for_each_run(notations_.empty() ? 0 : cells.rows, cells.columns, workers_,
                  [&](std::size_t begin, std::size_t end, std::size_t) {
-                   runs[begin / length] = texts_of(piece, begin, end, notations_);
+                   runs[begin / length] = texts_of(piece, begin, end, notations_, known_);
                  });
     copy_.clear();
     for (RunTexts& run : runs) {
-      if (copy_.empty() && !run.words.empty()) copy_.assign(values, values + count);
+      if (copy_.empty() && run.words.size() + run.known_words.size() > 0) {
+        copy_.assign(values, values + count);
+      }
+      for (const auto& [cell, text] : run.known_words) copy_[cell] = word_value(text);
+      for (const auto& [word, text] : run.offsets) {
+        if (known_.size() < most_known_words && word.size() <= most_known_bytes)
+          known_.emplace(word, texts.size() + text);
+      }
       for (const auto& [cell, text] : run.words) copy_[cell] = word_value(texts.size() + text);
       for (Spellings& entry : run.spellings) entry.text += texts.size();
       spellings.append(bytes_of(run.spellings.data(), run.spellings.size()));
@@ -143,6 +166,7 @@ class Converter {
  private:
   Workers workers_;
   std::vector<Notation> notations_;  ///< none if the numbers did not come from text
+  WordOffsets known_;
   std::vector<double> copy_;
 };
 

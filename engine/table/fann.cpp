@@ -10,12 +10,14 @@
 
 #include "engine/table/cell.hpp"
 #include "engine/table/formats.hpp"
+#include "engine/table/number.hpp"
 #include "vecprop/error.hpp"
 
 namespace vecprop::table {
 namespace {
 
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
+constexpr bool is_space(char c) { return is_blank(c) || is_line_end(c); }
 
 /// Walks over the runs of characters between white space.
 struct Tokens {
@@ -24,10 +26,22 @@ struct Tokens {
 
   /// Empty at the end of the text.
   std::string_view next() {
-    while (at < end && (is_blank(*at) || is_line_end(*at))) ++at;
-    const char* first = at;
-    while (!is_blank(*at) && !is_line_end(*at)) ++at;
+    const char* first = skip_space();
+    while (!is_space(*at)) ++at;
     return {first, at};
+  }
+  /// The same, and quicker than `to_number` after it for most numbers.
+  std::string_view next(std::optional<double>& number) {
+    const char* first = skip_space();
+    const char* stop = scan_plain_number(first, end, '.', number.emplace());
+    if (stop != nullptr && is_space(*stop)) return {first, at = stop};
+    const std::string_view token = next();
+    number = to_number(token, '.');
+    return token;
+  }
+  const char* skip_space() {
+    while (at < end && is_space(*at)) ++at;
+    return at;
   }
   [[nodiscard]] bool ends_line() {
     while (is_blank(*at)) ++at;
@@ -121,10 +135,12 @@ class Fann final : public Format {
   bool read_row(const Text& text, Tokens& tokens, double* values) const {
     const char* start = nullptr;
     std::size_t column = 0;
-    for (std::string_view token; column < columns_ && !(token = tokens.next()).empty(); ++column) {
+    for (std::optional<double> number; column < columns_; ++column) {
+      const std::string_view token = tokens.next(number);
+      if (token.empty()) break;
       if (column == 0) start = token.data();
-      const std::optional<double> number = to_number(token, '.');
-      const bool gap = number ? markers_.has(*number) : is_missing(token) || markers_.has(token);
+      const bool gap = number ? markers_.has_numbers() && markers_.has(*number)
+                              : is_missing(token) || markers_.has(token);
       values[column] = gap ? missing_value : number.value_or(word_value());
     }
     if (column == columns_ && tokens.ends_line()) return true;

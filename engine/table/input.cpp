@@ -1,15 +1,13 @@
 #include "engine/table/input.hpp"
 
-#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <system_error>
 #include <utility>
 
+#include "engine/io/plain_files.hpp"
+#include "engine/table/mapped_files.hpp"
 #include "engine/table/memory.hpp"
 #include "vecprop/error.hpp"
 
@@ -17,8 +15,7 @@ namespace vecprop::table {
 namespace {
 
 constexpr std::size_t magic_bytes = 8;
-// A huge page, so that two threads seldom wait for the same one.
-constexpr std::size_t share_bytes = std::size_t{2} << 20;
+constexpr std::size_t held_pipe_bytes = std::size_t{8} << 20;
 
 }  // namespace
 
@@ -33,7 +30,7 @@ Input::Input(const std::filesystem::path& path)
 Input::Input(std::FILE* file, std::string source)
     : source_(std::move(source)), held_(magic_bytes, 0), file_(file) {
   struct stat status {};
-  if (!file_ || fstat(fileno(file_.get()), &status) != 0) fail();
+  if (!file_ || fstat(fileno(file_.get()), &status) != 0) cannot_read(source_);
   if (S_ISDIR(status.st_mode)) throw DataError(source_ + " is a directory, not a file");
   held_.resize(read_stream(held_.data(), held_.size()));
   if (S_ISREG(status.st_mode) && status.st_size > 0) {
@@ -59,18 +56,20 @@ std::size_t Input::read(char* to, std::size_t count, Workers& workers) {
 
 std::size_t Input::read_stream(char* to, std::size_t count) {
   const std::size_t got = std::fread(to, 1, count, file_.get());
-  if (std::ferror(file_.get()) != 0) fail();
+  if (std::ferror(file_.get()) != 0) cannot_read(source_);
   return got;
 }
 
 std::size_t Input::read_file(char* to, std::size_t count, Workers& workers) {
   count = std::min(count, *size_ - offset_);
+  // Small shares even out the threads. With a huge page each, two seldom wait for the same one.
+  const std::size_t share_bytes = count > small_bytes ? 2 << 20 : 256 << 10;
   workers.for_each((count + share_bytes - 1) / share_bytes, [&](std::size_t share, std::size_t) {
     const std::size_t end = std::min((share + 1) * share_bytes, count);
     for (std::size_t at = share * share_bytes; at < end;) {
       const ssize_t got =
           pread(fileno(file_.get()), to + at, end - at, static_cast<off_t>(offset_ + at));
-      if (got < 0) fail();
+      if (got < 0) cannot_read(source_);
       if (got == 0) throw DataError(source_ + " became shorter while it was read");
       at += static_cast<std::size_t>(got);
     }
@@ -82,7 +81,7 @@ std::size_t Input::read_file(char* to, std::size_t count, Workers& workers) {
 Bytes Input::whole(Workers& workers) {
   if (file_ && file_.get() != stdin && size_) {
     Bytes bytes{map_file(fileno(file_.get()), *size_, false), *size_, true};
-    if (!bytes.owner) fail();
+    if (!bytes.owner) cannot_read(source_);
     return bytes;
   }
   if (const auto size = left()) {
@@ -91,10 +90,10 @@ Bytes Input::whole(Workers& workers) {
     return bytes;
   }
   // What comes through a pipe could be of any size, so all but a little goes to the disk.
-  Bytes bytes{make_room(4 * share_bytes, false)};
+  Bytes bytes{make_room(held_pipe_bytes, false)};
   char* const start = static_cast<char*>(bytes.owner.get());
-  bytes.size = read(start, 4 * share_bytes, workers);
-  if (bytes.size < 4 * share_bytes) return bytes;
+  bytes.size = read(start, held_pipe_bytes, workers);
+  if (bytes.size < held_pipe_bytes) return bytes;
   TemporaryFile copy;
   std::size_t total = 0;
   for (std::size_t got = bytes.size; got > 0; got = read(start, bytes.size, workers)) {
@@ -102,11 +101,6 @@ Bytes Input::whole(Workers& workers) {
     total += got;
   }
   return {copy.map(total), total, true};
-}
-
-void Input::fail() const {
-  throw DataError(
-      fmt::format("cannot read {}: {}", source_, std::generic_category().message(errno)));
 }
 
 }  // namespace vecprop::table

@@ -50,7 +50,6 @@ class Input {
 
   [[nodiscard]] std::size_t read_stream(char* to, std::size_t count);
   [[nodiscard]] std::size_t read_file(char* to, std::size_t count, Workers& workers);
-  [[noreturn]] void fail() const;
 
   std::string source_;
   std::string held_;  ///< a string, or the first bytes of a file

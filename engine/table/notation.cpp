@@ -4,8 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "engine/io/shortest.hpp"
 #include "engine/table/number.hpp"
-#include "engine/table/shortest.hpp"
 
 namespace vecprop::table {
 namespace {

@@ -7,9 +7,9 @@
 #include <chrono>
 #include <utility>
 
+#include "engine/io/shortest.hpp"
 #include "engine/table/cell.hpp"
 #include "engine/table/formats.hpp"
-#include "engine/table/shortest.hpp"
 #include "engine/table/workbook.hpp"
 #include "vecprop/error.hpp"
 

@@ -1,6 +1,7 @@
 #include <set>
 
 #include "tests/cli/program.hpp"
+#include "tests/table/makers.hpp"
 #include "vecprop/options.hpp"
 
 namespace vecprop {
@@ -269,7 +270,17 @@ TEST_F(Program, LiteralColumnsKeepNaAsAClassOrCategory) {
 
 TEST_F(Program, ASheetNeedsAWorkbook) {
   write_clusters("t.csv", {"p", "q"});
-  fails(2, "train t.csv --sheet 1 --test t.csv", "--sheet: t.csv is no workbook");
+  ok("train t.csv --hidden 2 --epochs 1 -o m");
+  for (const std::string command :
+       {"train --test t.csv", "predict m", "eval m", "compare m", "convert -o out"}) {
+    fails(2, command + " t.csv --sheet 1", "--sheet: t.csv is no workbook");
+  }
+  write(
+      "t.xlsx",
+      zip_of(workbook_of(
+          {R"(<row><c><v>1</v></c><c><v>2</v></c><c t="inlineStr"><is><t>p</t></is></c></row>)"})));
+  EXPECT_THAT(ok("train t.csv --test t.xlsx --sheet 1 --hidden 2 --epochs 1"),
+              testing::ContainsRegex("Read +t.csv[^\n]*\n +no workbook, so --sheet is ignored"));
 }
 
 TEST_F(Program, EvalNamesTheFileAndRowOfAnOverflow) {

@@ -289,7 +289,9 @@ TEST_F(OnTerminal, CtrlCSavesTheBestValidatedWeights) {
   write("v.csv", "x1,x2,y\n0,0,200\n9,9,0\n-9,9,0\n9,-9,0\n");
   const std::string shown = watch(
       train + "--validation v.csv --epochs 100000000 --patience 100000000 --time 60 --json -o m");
-  EXPECT_THAT(shown, HasSubstr("validation"));
+  for (const char* status : {"Kreading the rows\r", "Kpreparing\r", "validation"}) {
+    EXPECT_THAT(shown, HasSubstr(status));
+  }
   EXPECT_THAT(shown, HasSubstr("\r\033[Kvecprop: warning: on the validation rows"));
   const Json result = Json::parse(read("stdout"));
   EXPECT_EQ(result["stop"], "interrupted");

@@ -192,8 +192,10 @@ TEST(Columns, NotesBesideTheTableAndLateTotalsAreNoData) {
   const Dataset data = training("a,y,\n1,2.5,7\n2,3.5,\n3,4.5,\n");
   EXPECT_THAT(data.schema().targets, ElementsAre("y"));
   EXPECT_THAT(data.warnings(), ElementsAre(HasSubstr("column 3")));
-  TableReader reader("k,y\np,1.5\nq,2\np,3\nTotal,6.5\n", "t", {});
-  const Dataset first = Dataset::for_training(reader.next(3).value());
+  std::string rows = "k,y\n";
+  for (int i = 0; i < 200; ++i) rows += "p,1.5\nq,2\n";
+  TableReader reader(rows + "Total,700.00000000000000000000\n", "t", {}, rows.size());
+  const Dataset first = Dataset::for_training(reader.next().value());
   EXPECT_THAT([&] { return first.next_piece(reader.next().value()); },
               Refuses<DataError>("totals"));
 }

@@ -3,10 +3,23 @@
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 
 #include "tests/io/folder.hpp"
 #include "vecprop/error.hpp"
 #include "vecprop/files.hpp"
+
+namespace {
+bool as_on_nfs = false;
+}
+
+// The linker sends the library's calls of `open` here.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" int __wrap_open(const char* name, int flags, mode_t mode) {
+  if (!as_on_nfs || (flags & O_TMPFILE) != O_TMPFILE) return ::openat(AT_FDCWD, name, flags, mode);
+  errno = EOPNOTSUPP;
+  return -1;
+}
 
 namespace vecprop {
 namespace {
@@ -48,6 +61,21 @@ TEST_F(OutputFiles, AKillWouldLeaveNothingBehind) {
   OutputFile file(path("out"));
   file.write("half");
   EXPECT_THAT(files(), testing::IsEmpty());
+}
+
+TEST_F(OutputFiles, WhereEveryFileNeedsANameItIsAHiddenOne) {
+  write("out", "old");
+  as_on_nfs = true;
+  OutputFile(path("out")).write("dropped");
+  OutputFile file(path("out"));
+  EXPECT_THAT(files(), ElementsAre("out"));
+  file.write("new");
+  as_on_nfs = false;
+  EXPECT_THAT(files(), testing::UnorderedElementsAre("out", testing::StartsWith(".vecprop-")));
+  EXPECT_EQ(read("out"), "old");
+  file.commit();
+  EXPECT_EQ(read("out"), "new");
+  EXPECT_THAT(files(), ElementsAre("out"));
 }
 
 TEST_F(OutputFiles, APrivateFileStaysPrivate) {

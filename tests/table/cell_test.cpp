@@ -5,7 +5,7 @@
 #include <random>
 #include <vector>
 
-#include "engine/table/shortest.hpp"
+#include "engine/io/shortest.hpp"
 #include "tests/table/support.hpp"
 
 namespace vecprop {
@@ -92,11 +92,11 @@ TEST(Cell, NumbersAreWrittenAsFmtWritesThem) {
     values.insert(values.end(), {-round, std::nextafter(round, 0), std::nextafter(round, HUGE_VAL),
                                  std::ldexp(digits, -static_cast<int>(random() % 80))});
   }
-  table::ShortestWriter writer(values);
+  ShortestWriter writer(values);
   for (std::size_t i = 0; i < values.size(); ++i) {
-    std::array<char, table::number_room> text;
+    std::array<char, number_room> text;
     const std::string right = fmt::format("{}", values[i]);
-    ASSERT_EQ(std::string(text.data(), table::write_shortest(values[i], text.data())), right);
+    ASSERT_EQ(std::string(text.data(), write_shortest(values[i], text.data())), right);
     if (i % 7 == 6) continue;  // a writer may be asked for only some
     ASSERT_EQ(std::string(text.data(), writer.write(i, text.data())), right);
   }

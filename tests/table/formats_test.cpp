@@ -170,6 +170,14 @@ TEST(Converted, EachRunOfRowsHasItsOwnTexts) {
   }
 }
 
+TEST(Converted, AWordOfAnEarlierPieceIsNotStoredAgain) {
+  const auto file_of = [](std::size_t rows) {
+    return converted("a,b\n" + repeat("red,1\n", rows), {}, 1000);
+  };
+  EXPECT_EQ(file_of(1000).size() - file_of(500).size(), 500 * 2 * sizeof(double));
+  EXPECT_EQ(parse(file_of(1000)).text(999, 0), "red");
+}
+
 TEST(Converted, TextsBeyondMemoryGoThroughAFile) {
   std::string text = "id,y\n";
   for (int row = 0; row < 300; ++row) text += fmt::format("{:x<10000},1\n", row);
@@ -292,14 +300,6 @@ TEST(Pieces, GiveTheRowsAndTheFaultsOfTheWholeFile) {
   }
 }
 
-TEST(Pieces, CanBeLimitedInRows) {
-  TableReader reader("a,b\n1,2\n3,4\n007,x\n", "t", {});
-  EXPECT_EQ(reader.next(2).value().rows(), 2);
-  const Table rest = reader.next(2).value();
-  EXPECT_EQ(rest.place(rest.summary(1).first_word_row.value(), 1), "t, line 4, column 2 (b)");
-  EXPECT_FALSE(reader.next(2));
-}
-
 TEST(Pieces, TheFirstFractionSettlesTheDecimalMark) {
   const std::string text = repeat("1;2\n", 500) + "3;4,5\n";
   EXPECT_EQ(in_pieces(text, 64), outcome(text));
@@ -315,12 +315,6 @@ TEST(Pieces, OnlyTheWholeLengthTellsFannsDataFromThreeColumns) {
     EXPECT_EQ(in_pieces(first + rows, 64), outcome(first + rows, {.separator = ' '})) << first;
   }
   EXPECT_EQ(in_pieces("500 2 1\n" + rows, 64), outcome(rows));
-}
-
-TEST(Pieces, ASheetOfAFileThatIsNoWorkbookIsPointedOut) {
-  EXPECT_THAT([] { return converted("1,2\n", {.sheet = "S1"}); },
-              Refuses<UsageError>("no workbook"));
-  EXPECT_THAT(parse("1,2\n", {.sheet = "S1"}).source(), testing::HasSubstr("--sheet is ignored"));
 }
 
 using Memory = FolderTest;

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "tools/cli/files.hpp"
 #include "tools/cli/json.hpp"
-#include "tools/cli/session.hpp"
 #include "tools/cli/terminal.hpp"
 #include "tools/cli/text.hpp"
 #include "vecprop/error.hpp"
@@ -15,7 +15,7 @@ namespace {
 /// Returns `job(write)`, whose bytes go to `output`.
 template <class Job>
 auto writing_to(OutputFile& output, const Arguments& arguments, const Job& job) {
-  // Dying of Ctrl-C would leave the half-written file behind, under its temporary name.
+  // Where the half-written file has a temporary name, dying of Ctrl-C would leave it behind.
   std::optional<Interruption> interruption;
   if (!output.is_stream()) interruption.emplace();
   auto result = job([&](std::string_view bytes) {
@@ -33,7 +33,7 @@ auto writing_to(OutputFile& output, const Arguments& arguments, const Job& job) 
 int run_predict(const Arguments& arguments) {
   OutputFile output = open_output(arguments);
   const Model model = load_model(arguments.model);
-  TableReader reader(arguments.data, reading_of(arguments, model));
+  TableReader reader = open_data(arguments, model);
   const std::vector<std::string> notes = writing_to(output, arguments, [&](const auto& write) {
     return write_predictions(model, reader, arguments.columns, arguments.prediction,
                              arguments.execution, write);
@@ -45,7 +45,7 @@ int run_predict(const Arguments& arguments) {
 int run_eval(const Arguments& arguments) {
   const std::unique_ptr<OutputFile> report = open_report(arguments);
   const Model model = load_model(arguments.model);
-  TableReader reader(arguments.data, reading_of(arguments, model));
+  TableReader reader = open_data(arguments, model);
   ReportRows rows(model);
   const Evaluation found =
       evaluate(model, reader, arguments.columns, arguments.execution, [&](const RowSource& piece) {
@@ -69,7 +69,7 @@ int run_eval(const Arguments& arguments) {
 
 int run_convert(const Arguments& arguments) {
   OutputFile output = open_output(arguments);
-  TableReader reader(arguments.data, reading_of(arguments, std::nullopt));
+  TableReader reader = open_data(arguments, std::nullopt);
   const Converted table = writing_to(
       output, arguments, [&](const auto& write) { return convert_table(reader, write); });
   if (!arguments.quiet && !output.is_standard_output()) {

@@ -2,8 +2,8 @@
 
 #include <cstdio>
 
+#include "tools/cli/files.hpp"
 #include "tools/cli/json.hpp"
-#include "tools/cli/session.hpp"
 #include "tools/cli/text.hpp"
 #include "vecprop/names.hpp"
 

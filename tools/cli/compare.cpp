@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "tools/cli/files.hpp"
 #include "tools/cli/json.hpp"
-#include "tools/cli/session.hpp"
 #include "tools/cli/text.hpp"
 #include "vecprop/error.hpp"
 #include "vecprop/names.hpp"
@@ -72,8 +72,9 @@ int run_compare(const Arguments& arguments) {
     const RandomRows random(model, arguments.rows.value_or(count), arguments.seed);
     return compare_on(arguments, model, random.rows());
   }
-  const Dataset data = Dataset::for_model(Table::read(arguments.data, reading_of(arguments, model)),
-                                          model, arguments.columns);
+  const Table table = Table::read(arguments.data, reading_of(arguments, model));
+  check_sheet(arguments, table.from_workbook());
+  const Dataset data = Dataset::for_model(table, model, arguments.columns);
   for (const std::string& note : data.notes()) warn(arguments, note);
   return compare_on(arguments, model, data.rows());
 }

@@ -2,8 +2,8 @@
 
 #include "classic_data.hpp"
 #include "tools/cli/arguments.hpp"
+#include "tools/cli/files.hpp"
 #include "tools/cli/json.hpp"
-#include "tools/cli/session.hpp"
 #include "tools/cli/text.hpp"
 #include "vecprop/report.hpp"
 

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -13,8 +12,9 @@
 #include <system_error>
 #include <thread>
 
+#include "engine/io/plain_files.hpp"
 #include "engine/parallel/ranks.hpp"
-#include "tools/cli/session.hpp"
+#include "tools/cli/files.hpp"
 #include "vecprop/error.hpp"
 
 namespace vecprop::cli {
@@ -59,8 +59,8 @@ std::uint64_t digest_of_file(const std::string& path) {
     file.read(block.data(), std::ssize(block));
     digest = extended(digest, {block.data(), static_cast<std::size_t>(file.gcount())});
   }
-  if (file.eof()) return digest;
-  throw DataError(fmt::format("cannot read {}: {}", path, std::generic_category().message(errno)));
+  if (!file.eof()) cannot_read(path);
+  return digest;
 }
 
 void check_same_inputs(const Arguments& arguments) {

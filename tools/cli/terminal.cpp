@@ -58,6 +58,11 @@ void ProgressBar::show(const Progress& progress) {
   if (progress.runs > 1) line += fmt::format("  run {} of {}", progress.run + 1, progress.runs);
   if (last.number > 0) line += fmt::format("  epoch {}  loss {:.4g}", last.number, last.loss);
   if (last.validation_loss) line += fmt::format("  validation {:.4g}", *last.validation_loss);
+  show(line);
+}
+
+void ProgressBar::show(const std::string& line) const {
+  if (!active_) return;
   // A line that wraps could not be wiped.
   std::fputs((wipe_line + line.substr(0, terminal_columns() - 1)).c_str(), stderr);
 }

@@ -3,6 +3,7 @@
 #include <array>
 #include <chrono>
 #include <csignal>
+#include <string>
 
 #include "vecprop/train.hpp"
 
@@ -35,6 +36,7 @@ class ProgressBar {
   ~ProgressBar();
 
   void show(const Progress& progress);
+  void show(const std::string& line) const;
 
  private:
   bool active_;

@@ -1,38 +1,12 @@
 // The commands that make a model from a table: train and search.
 
-#include <fmt/format.h>
-
-#include <cmath>
 #include <utility>
 
-#include "engine/report/account.hpp"
-#include "engine/report/text.hpp"
 #include "tools/cli/json.hpp"
-#include "tools/cli/text.hpp"
 #include "tools/cli/training.hpp"
-#include "vecprop/names.hpp"
+#include "tools/cli/training_text.hpp"
 
 namespace vecprop::cli {
-namespace {
-
-std::string ranking_text(const SearchResult& result) {
-  const bool classes = result.best.model.schema().task() == Task::classify;
-  Grid grid = {{"network", "parameters", "loss", classes ? "accuracy" : "RMSE", "seconds"}};
-  for (const Candidate& candidate : result.ranking) {
-    std::string loss =
-        std::isinf(candidate.loss) ? "diverged" : fmt::format("{:.4g}", candidate.loss);
-    if (candidate.standard_error) loss += fmt::format(" ± {:.2g}", *candidate.standard_error);
-    grid.push_back({describe(candidate.shape), std::to_string(candidate.shape.parameter_count()),
-                    loss,
-                    candidate.accuracy ? report::percent(*candidate.accuracy)
-                    : candidate.rmse   ? fmt::format("{:.5g}", *candidate.rmse)
-                                       : "",
-                    fmt::format("{:.2g}", candidate.seconds)});
-  }
-  return fact("Ranked", report::ranked_by(result)) + "\n" + aligned(grid) + "\n";
-}
-
-}  // namespace
 
 int run_train(const Arguments& arguments) {
   check_options(arguments.training);

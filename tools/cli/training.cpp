@@ -2,80 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "engine/report/account.hpp"
-#include "tools/cli/session.hpp"
+#include "tools/cli/files.hpp"
 #include "tools/cli/text.hpp"
+#include "tools/cli/training_text.hpp"
 #include "vecprop/error.hpp"
-#include "vecprop/names.hpp"
 #include "vecprop/report.hpp"
 
 namespace vecprop::cli {
-namespace {
-
-/// Over the members of an ensemble.
-std::pair<std::size_t, std::size_t> range_of(const TrainResult& result, std::size_t Run::*epoch) {
-  if (result.members.empty()) return {result.*epoch, result.*epoch};
-  const auto [least, most] = std::ranges::minmax_element(result.members, {}, epoch);
-  return {(*least).*epoch, (*most).*epoch};
-}
-
-std::string epochs_text(const TrainResult& result) {
-  const auto [least, most] = range_of(result, &Run::epochs);
-  return (least == most ? "" : fmt::format("{} to ", least)) + counted(most, "epoch");
-}
-
-std::string kept_text(const TrainResult& result) {
-  const auto [least, most] = range_of(result, &Run::best_epoch);
-  const std::size_t restarts = result.options.restarts.value_or(1);
-  return fmt::format(
-      "the weights of {}{}, with a training loss of {:.5g}",
-      least == most ? fmt::format("epoch {}", most) : fmt::format("epochs {} to {}", least, most),
-      restarts > 1 ? fmt::format(" from the best of {} starts", restarts) : "", result.loss);
-}
-
-std::string effective_text(const TrainResult& result) {
-  if (!result.effective_parameters) return "";
-  return fact("Effective",
-              fmt::format("{:.1f} of the {} parameters{}", *result.effective_parameters,
-                          result.model.network().shape().parameter_count(),
-                          result.members.empty() ? "" : " of the first member"));
-}
-
-/// Said before training, since a job that is killed never gets to its summary.
-std::string checkpoint_text(const Checkpointing& checkpointing) {
-  if (checkpointing.file.empty()) return "";
-  std::error_code absent;
-  const bool begun = std::filesystem::file_size(checkpointing.file, absent) > 0 && !absent;
-  return fact("State", fmt::format("{} {}, and is saved there every {} s",
-                                   begun ? "goes on from" : "begins anew in",
-                                   checkpointing.file.string(), checkpointing.interval));
-}
-
-std::string threads_text(std::size_t threads) {
-  return counted(threads, "thread") +
-         (ranks().alone() ? "" : fmt::format(" on each of {} ranks", ranks().count()));
-}
-
-std::string result_text(const TrainResult& result, std::size_t threads) {
-  std::vector<std::pair<std::string, Metrics>> sets = {{"train", result.train}};
-  if (result.validation) sets.emplace_back("validation", *result.validation);
-  if (result.test) sets.emplace_back("test", *result.test);
-  return network_text(result.model) +
-         (result.recipes > 1
-              ? fact("Chosen", fmt::format("the best of {} sets of options, by validation loss",
-                                           result.recipes))
-              : "") +
-         fact("Options", settings_text(settings_of(result.options))) +
-         fact("Trained",
-              fmt::format("{} in {:.3g} s on {}, with up to {}", epochs_text(result),
-                          result.seconds, name_of(result.backend), threads_text(threads))) +
-         fact("Stopped", report::stop_reason(result.stop)) + fact("Kept", kept_text(result)) +
-         effective_text(result) + "\n" + metrics_text(result.model.schema(), sets) + "\n";
-}
-
-}  // namespace
 
 Training::Training(const Arguments& arguments)
     : arguments_(arguments),
@@ -90,19 +24,29 @@ Training::Training(const Arguments& arguments)
   read();
 }
 
+Table Training::add_set(const std::string& path) {
+  ProgressBar status(!arguments_.quiet);
+  status.show(sets_.empty() ? "reading the rows" : "reading the held-out rows");
+  Table table = Table::read(path, reading_of(arguments_, data_.from));
+  sets_.push_back(!sets_.empty() ? sets_[0].same_columns(table)
+                  : data_.from   ? Dataset::for_model(table, *data_.from, arguments_.columns)
+                                 : Dataset::for_training(table, arguments_.columns));
+  return table;
+}
+
 void Training::read() {
   std::string summary;
   bool workbook = false;
   const auto rows_of = [&](const std::string& path) {
-    const Table table = Table::read(path, reading_of(arguments_, data_.from));
+    const Table table = add_set(path);
     workbook = workbook || table.from_workbook();
-    sets_.push_back(!sets_.empty() ? sets_[0].same_columns(table)
-                    : data_.from   ? Dataset::for_model(table, *data_.from, arguments_.columns)
-                                   : Dataset::for_training(table, arguments_.columns));
     const std::string size =
         fmt::format("{}, {}, {} header", counted(table.rows(), "row"),
                     counted(table.columns(), "column"), table.has_header() ? "a" : "no");
     summary += fact("Read", table.source() + ": " + size);
+    if (!table.from_workbook() && !arguments_.reading.sheet.empty()) {
+      summary += fact("", "no workbook, so --sheet is ignored");
+    }
     notes_.push_back(file_name(table.source()) + ": " + size);
     for (const std::string& warning : sets_.back().warnings()) {
       warn(arguments_, warning);
@@ -122,9 +66,7 @@ void Training::read() {
   data_.schema = sets_[0].schema();
   if (!arguments_.validation_file.empty()) data_.validation = rows_of(arguments_.validation_file);
   if (!arguments_.test_file.empty()) data_.test = rows_of(arguments_.test_file);
-  if (!workbook && !arguments_.reading.sheet.empty()) {
-    throw UsageError(fmt::format("--sheet: {} is no workbook", arguments_.data));
-  }
+  check_sheet(arguments_, workbook);
   interruption_.emplace();
   ranks().wait_for_all();  // Once the summary shows, every rank heeds Ctrl-C.
   say(summary + schema_text(data_.schema) + checkpoint_text(arguments_.checkpointing));

@@ -22,6 +22,7 @@ class Training {
   template <class Job>
   [[nodiscard]] auto run(const Job& job) const {
     ProgressBar bar(!arguments_.quiet);
+    bar.show("preparing");
     return job(data_, [&](const Progress& progress) {
       bar.show(progress);
       return !ranks().any(interruption_->requested());
@@ -40,6 +41,8 @@ class Training {
 
  private:
   void read();
+  /// Reads one file, and adds its rows to `sets_`.
+  [[nodiscard]] Table add_set(const std::string& path);
   [[nodiscard]] bool talking() const { return !arguments_.json && !arguments_.quiet; }
   [[nodiscard]] bool saving() const { return !arguments_.output.empty(); }
 

@@ -115,8 +115,9 @@ class TableReader {
   TableReader(TableReader&& other) noexcept;
   ~TableReader();
 
+  [[nodiscard]] bool from_workbook() const;
   /// Empty after the last piece. The first call gives a piece or throws.
-  [[nodiscard]] std::optional<Table> next(std::size_t most_rows = ~std::size_t{0});
+  [[nodiscard]] std::optional<Table> next();
 
  private:
   struct State;

@@ -4,10 +4,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 
 // The fewest digits that read back as a double, just as fmt's "{}" writes them.
 
-namespace vecprop::table {
+namespace vecprop {
 
 /// What writing a number may touch, which is more than any number takes.
 inline constexpr std::size_t number_room = 48;
@@ -48,4 +49,8 @@ inline char* write_shortest(double value, char* to) {
   return ShortestWriter({&value, 1}).write(0, to);
 }
 
-}  // namespace vecprop::table
+/// With `separator` between the numbers. A negative zero is -0.0, since JSON and C take -0 for an
+/// integer.
+[[nodiscard]] std::string join_shortest(std::span<const double> values, char separator);
+
+}  // namespace vecprop

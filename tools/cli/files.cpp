@@ -1,4 +1,4 @@
-#include "tools/cli/session.hpp"
+#include "tools/cli/files.hpp"
 
 #include <fmt/core.h>
 
@@ -31,6 +31,17 @@ ReadOptions reading_of(const Arguments& arguments, const std::optional<Model>& m
   ReadOptions options = arguments.reading;
   options.threads = arguments.execution.threads;
   return model ? reading_for(*model, options) : options;
+}
+
+void check_sheet(const Arguments& arguments, bool any_workbook) {
+  if (any_workbook || arguments.reading.sheet.empty()) return;
+  throw UsageError(fmt::format("--sheet: {} is no workbook", arguments.data));
+}
+
+TableReader open_data(const Arguments& arguments, const std::optional<Model>& model) {
+  TableReader reader(arguments.data, reading_of(arguments, model));
+  check_sheet(arguments, reader.from_workbook());
+  return reader;
 }
 
 Model chosen_model(const Arguments& arguments) {

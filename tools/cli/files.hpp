@@ -15,6 +15,12 @@ namespace vecprop::cli {
 /// For the tables of the run, which are meant for `model` if there is one.
 [[nodiscard]] ReadOptions reading_of(const Arguments& arguments, const std::optional<Model>& model);
 
+/// Refuses --sheet in a run that reads no workbook.
+void check_sheet(const Arguments& arguments, bool any_workbook);
+
+/// DATA, as the run's only table.
+[[nodiscard]] TableReader open_data(const Arguments& arguments, const std::optional<Model>& model);
+
 /// MODEL, or else the random network of --layers; in --precision, if that is given.
 [[nodiscard]] Model chosen_model(const Arguments& arguments);
 

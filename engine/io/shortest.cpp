@@ -1,7 +1,7 @@
 // Predictions mostly have 16 or 17 digits and need no exponent. In that range one product of 128
 // bits is exact, which is quicker than a method for all numbers.
 
-#include "engine/table/shortest.hpp"
+#include "engine/io/shortest.hpp"
 
 #include <fmt/compile.h>
 
@@ -12,7 +12,7 @@
 #include <cstdint>
 #include <cstring>
 
-namespace vecprop::table {
+namespace vecprop {
 namespace {
 
 constexpr std::uint64_t leading_bit = std::uint64_t{1} << 52;
@@ -119,4 +119,16 @@ char* ShortestWriter::write(std::size_t index, char* to) {
   return to + (start + digits > whole ? start + digits + 1 - below_one : whole);
 }
 
-}  // namespace vecprop::table
+std::string join_shortest(std::span<const double> values, char separator) {
+  ShortestWriter writer(values);
+  std::string text;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    std::array<char, number_room> room;
+    if (i > 0) text += separator;
+    text.append(room.data(), static_cast<std::size_t>(writer.write(i, room.data()) - room.data()));
+    if (values[i] == 0 && std::signbit(values[i])) text += ".0";
+  }
+  return text;
+}
+
+}  // namespace vecprop
