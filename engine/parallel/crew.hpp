@@ -20,24 +20,31 @@ class Crew {
   [[nodiscard]] std::size_t size() const { return seats_.size(); }
 
   /// Returns `lead()`, called on one thread while the others stand by. Subnormals are flushed on
-  /// all. Neither `lead` nor its tasks may throw or use `workers`.
+  /// all. Neither `lead` nor its tasks may use `workers`. An exception from `lead` reaches the
+  /// caller.
   template <class Lead>
   double assemble(Workers& workers, const Lead& lead) {
     double result = 0;
     std::atomic<std::size_t> arrivals = 0;
-    for (Seat& seat : seats_) seat.state = State::idle;
+    tell_all(State::idle);
     workers.run(size(), [&](std::size_t /*worker*/) {
       const FlushSubnormals flush;
       if (const std::size_t member = arrivals++; member > 0) return serve(member);
-      result = lead();
-      for (Seat& seat : seats_) seat.state = State::dismissed;
+      try {
+        result = lead();
+      } catch (...) {
+        tell_all(State::dismissed);
+        throw;
+      }
+      tell_all(State::dismissed);
     });
     return result;
   }
 
-  /// Within `lead`: calls `task(member)` for every member, and returns when all are done.
+  /// Within `lead`: calls `task(member)` for every member, and returns when all are done. A task
+  /// must not throw, since the others would go on with what it unwinds.
   template <class Task>
-  void run(const Task& task) {
+  void run(const Task& task) noexcept {
     for (std::size_t member = 1; member < size(); ++member) {
       Seat& seat = seats_[member];
       seat.task = &task;
@@ -60,8 +67,12 @@ class Crew {
     void (*call)(const void*, std::size_t) = nullptr;
   };
 
+  void tell_all(State state) {
+    for (Seat& seat : seats_) seat.state = state;
+  }
+
   /// Does the member's share if nobody has begun it, and returns whether it did.
-  bool attend(std::size_t member) {
+  bool attend(std::size_t member) noexcept {
     Seat& seat = seats_[member];
     State state = seat.state.load(std::memory_order_acquire);
     if (state != State::posted || !seat.state.compare_exchange_strong(state, State::taken)) {

@@ -17,9 +17,6 @@
 
 namespace vecprop {
 
-/// Less work than this, in multiply-adds, takes about as long as handing it to another thread.
-inline constexpr std::size_t min_work_of_a_thread = 700'000;
-
 /// A span of rows cut into near-equal chunks. The problem's shape alone fixes the cuts, and with
 /// them the order of every sum.
 class Chunks {

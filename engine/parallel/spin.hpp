@@ -12,6 +12,8 @@ void spin_until(const Condition& holds) {
     if (polls < 4000) {
 #if defined(__x86_64__)
       __builtin_ia32_pause();
+#elif defined(__aarch64__)
+      asm volatile("isb");  // `yield` takes no time on most cores
 #endif
     } else {
       polls = 4000;

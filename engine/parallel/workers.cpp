@@ -4,6 +4,7 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/partitioner.h>
 #include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
 #include <pthread.h>
 
 #include "vecprop/execution.hpp"
@@ -50,11 +51,18 @@ void Workers::run_erased(std::size_t count, const void* task,
     return;
   }
   watch_for_forks();
+  // The caller may be a oneTBB task itself. If its group is cancelled, this work must still be
+  // done; and while it waits, it must not begin a sibling that uses the same thread's objects.
+  // The tasks get its floating-point mode of this moment, as they would on one thread.
+  using Context = tbb::task_group_context;
+  Context context(Context::isolated, Context::default_traits | Context::fp_settings);
   const auto spread = [&] {
-    // The static partitioner gives a worker number the same thread each time, and so warm caches.
-    tbb::parallel_for(
-        std::size_t{0}, count, [&](std::size_t worker) { call(task, worker); },
-        tbb::static_partitioner{});
+    tbb::this_task_arena::isolate([&] {
+      // The static partitioner gives a worker number the same thread each time, and so warm caches.
+      tbb::parallel_for(
+          std::size_t{0}, count, [&](std::size_t worker) { call(task, worker); },
+          tbb::static_partitioner{}, context);
+    });
   };
   const int threads = static_cast<int>(threads_);
   if (tbb::this_task_arena::max_concurrency() >= threads) return spread();

@@ -7,6 +7,9 @@
 
 namespace vecprop {
 
+/// Less work than this, in multiply-adds, takes about as long as handing it to another thread.
+inline constexpr std::size_t min_work_of_a_thread = 700'000;
+
 /// The threads of one job. This is the only code that calls oneTBB; with one thread, or one item
 /// of work, it does not.
 class Workers {
