@@ -8,6 +8,7 @@
 #include <string>
 
 #include "vecprop/files.hpp"
+#include "vecprop/names.hpp"
 
 namespace vecprop::bench {
 namespace {
@@ -60,9 +61,7 @@ int main(int argc, char** argv) {
                                       {6, {{64, silu}, {64, silu}, {6}}},
                                       {3, {{64, silu}, {64, silu}, {100}}},
                                       {784, {{256, relu}, {10, softmax}}}}) {
-    std::string name = std::to_string(shape.inputs);
-    for (const auto& layer : shape.layers) name.append("-").append(std::to_string(layer.units));
-    benchmark::RegisterBenchmark(name.c_str(), vecprop::bench::time_calls, shape)
+    benchmark::RegisterBenchmark(describe(shape).c_str(), vecprop::bench::time_calls, shape)
         ->ArgNames({"rows", "derivatives", "c"})
         ->ArgsProduct({{1, 1024}, {0, 1}, {0, 1}});
   }

@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "engine/data/random.hpp"
+#include "vecprop/throughput.hpp"
 
 namespace vecprop::bench {
 
@@ -38,13 +39,7 @@ Shape parse_shape(const std::string& sizes, Activation hidden, bool softmax) {
 
 double Case::flops_per_row() const {
   const bool backward = job == Job::gradient || job == Job::adam || job == Job::online;
-  std::size_t products = 0;
-  for (std::size_t layer = 0; layer < shape.layers.size(); ++layer) {
-    // Going back adds the weight gradient and, except in the first layer, the deltas below.
-    const std::size_t passes = backward ? (layer == 0 ? 2 : 3) : 1;
-    products += passes * shape.inputs_of(layer) * shape.layers[layer].units;
-  }
-  return 2 * static_cast<double>(products);
+  return vecprop::flops_per_row(shape, backward ? vecprop::Job::gradient : vecprop::Job::predict);
 }
 
 std::size_t default_rows(const Shape& shape) {

@@ -71,6 +71,8 @@ void run_epochs(const Model& model, const RowSource& rows, std::size_t batch, Ex
             [&](const Progress& progress) { return !progress.epoch_ended || laps.more(); }));
 }
 
+}  // namespace
+
 double flops_per_row(const Shape& shape, Job job) {
   std::size_t products = 0;
   for (std::size_t layer = 0; layer < shape.layers.size(); ++layer) {
@@ -80,8 +82,6 @@ double flops_per_row(const Shape& shape, Job job) {
   }
   return 2 * static_cast<double>(products);
 }
-
-}  // namespace
 
 Throughput measure_throughput(const Model& model, const RowSource& rows, Job job,
                               Execution execution, const TimingOptions& options) {

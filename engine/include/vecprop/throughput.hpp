@@ -18,10 +18,12 @@ enum class Job {
   train,     ///< an epoch of Adam on shuffled rows
 };
 
+/// The multiplications and additions of the matrix products alone.
+[[nodiscard]] double flops_per_row(const Shape& shape, Job job);
+
 struct Throughput {
   double rows_per_second = 0;
-  /// Counts the multiplications and additions of the matrix products alone.
-  double flops_per_second = 0;
+  double flops_per_second = 0;  ///< as `flops_per_row` counts them
 };
 
 struct TimingOptions {
