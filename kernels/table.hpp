@@ -66,13 +66,15 @@ struct Kernels {
   void (*predict_few)(const Work<T>& work, const Columns& inputs, std::size_t count,
                       const OutputColumns& outputs);
 
-  /// After `predict` with Work::keep_slopes: the rows' derivatives by the inputs. `derivatives`
-  /// describes those of the first output; each further output's values, centers and factors follow
-  /// them.
-  void (*derive)(const Work<T>& work, std::size_t rows, const OutputColumns& derivatives);
+  /// After `predict` with Work::keep_slopes: the rows' derivatives by the inputs, output after
+  /// output. Given `interleaved`, room for a line of the tile for each, they go input after input.
+  void (*derive)(const Work<T>& work, std::size_t rows, const OutputColumns& derivatives,
+                 T* interleaved);
   /// The same bits after `predict_few` of one row, in a workspace for `few_rows`. `transposed` has
   /// the weights from the last layer to the first, as one line a unit, padded to `line_values`.
-  void (*derive_row)(const Work<T>& work, const T* transposed, const OutputColumns& derivatives);
+  /// Here `interleaved` needs one value for each derivative.
+  void (*derive_row)(const Work<T>& work, const T* transposed, const OutputColumns& derivatives,
+                     T* interleaved);
 
   /// One tile, forward and back. Returns its loss.
   double (*propagate)(const Work<T>& work, const Examples& examples, const Pick& rows,

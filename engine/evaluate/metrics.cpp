@@ -7,6 +7,7 @@
 #include "engine/evaluate/overflow.hpp"
 #include "engine/evaluate/predictions.hpp"
 #include "engine/evaluate/tallies.hpp"
+#include "engine/model/scores.hpp"
 #include "vecprop/error.hpp"
 
 namespace vecprop {

@@ -10,7 +10,7 @@ namespace vecprop {
 namespace {
 
 /// The most derivatives that wait in scratch memory, to be averaged or put in order.
-constexpr std::size_t most_votes = std::size_t{1} << 19;
+constexpr std::size_t most_waiting = std::size_t{1} << 19;
 
 template <class T>
 AlignedVector<T> transposed_weights(const std::vector<kernels::LayerPlan>& layers,
@@ -31,7 +31,7 @@ AlignedVector<T> transposed_weights(const std::vector<kernels::LayerPlan>& layer
   return lines;
 }
 
-std::vector<double> factors_of(const Model& model, bool in_mirror) {
+std::vector<double> factors_of(const Model& model) {
   const auto spread = [](const Scaling& scaling, std::size_t column) {
     return scaling.spread.empty() ? 1 : scaling.spread[column];
   };
@@ -39,7 +39,7 @@ std::vector<double> factors_of(const Model& model, bool in_mirror) {
   for (std::size_t output = 0; output < model.outputs(); ++output) {
     for (std::size_t input = 0; input < model.inputs(); ++input) {
       const double below = spread(model.parts().input_scaling, input);
-      factors[in_mirror ? input * model.outputs() + output : output * model.inputs() + input] =
+      factors[output * model.inputs() + input] =
           below == 0 ? 0 : spread(model.parts().output_scaling, output) / below;
     }
   }
@@ -50,9 +50,9 @@ template <class T>
 const Transposed<T>& transposed_of(const Model& model, const Packed<T>& packed) {
   Transposed<T>& transposed = *packed.transposed;
   std::call_once(transposed.filled, [&] {
-    const bool in_mirror = derives_in_mirror(model);
-    const auto layers = in_mirror ? mirrored(packed.layout.layers()) : packed.layout.layers();
-    transposed.factors = factors_of(model, in_mirror);
+    const auto layers =
+        derives_in_mirror(model) ? mirrored(packed.layout.layers()) : packed.layout.layers();
+    transposed.factors = factors_of(model);
     transposed.zeros.resize(transposed.factors.size());
     transposed.members.resize(model.members());
     for (std::size_t member = 0; member < model.members(); ++member) {
@@ -102,27 +102,27 @@ Differentiator<T>::Differentiator(const Model& model, const kernels::Kernels<T>&
       outputs_(model.outputs()),
       scores_(gives_scores(model)),
       in_mirror_(derives_in_mirror(model)),
-      direct_(model.members() == 1 && !in_mirror_),
+      one_member_(model.members() == 1),
       tile_rows_(packed_.layout.tile_rows()),
       most_alone_(packed_.layout.row_cost() < 1000
                       ? 1
                       : std::max<std::size_t>(1, kernels.row_multiple / (outputs_ < 4 ? 4 : 2))) {
-  if (!direct_) {
-    tile_rows_ = std::clamp<std::size_t>(most_votes / (outputs_ * inputs_), 1, tile_rows_);
+  if (!one_member_ || in_mirror_) {
+    tile_rows_ = std::clamp<std::size_t>(most_waiting / (outputs_ * inputs_), 1, tile_rows_);
   }
 }
 
 template <Real T>
 void Differentiator<T>::reserve() {
   make(row_, 1);
-  make(tile_, tile_rows_);
+  if (tile_rows_ > most_alone_) make(tile_, tile_rows_);
 }
 
 template <Real T>
 void Differentiator<T>::make(Scratch& scratch, std::size_t rows) {
   const bool alone = &scratch == &row_;
   scratch.outputs = Votes(rows * outputs_);
-  if (!direct_) scratch.results = Votes(rows * outputs_ * inputs_);
+  if (!one_member_) scratch.results = Votes(rows * outputs_ * inputs_);
   Workspace<T> space(packed_.layout, kernels_, alone ? Use::online : Use::deltas,
                      alone ? kernels::few_rows : rows);
   scratch.predicting = space.work(nullptr);
@@ -131,6 +131,7 @@ void Differentiator<T>::make(Scratch& scratch, std::size_t rows) {
   if (kernels::Plan& plan = scratch.deriving.plan; in_mirror_) {
     scratch.mirror = mirrored({plan.layers, plan.depth}, plan.targets);
     plan.layers = scratch.mirror.data();
+    scratch.interleaved.resize(outputs_ * inputs_ * (alone ? 1 : plan.stride));
   }
   scratch.space = std::move(space);  // last, as it marks the scratch memory as made
 }
@@ -147,7 +148,7 @@ void Differentiator<T>::run(const MatrixView& inputs, const MutableMatrixView& r
   for (kernels::Pick now = pick(0); now.count > 0;) {
     const kernels::Pick next = pick(now.first + now.count);
     consult(inputs, now, next, results.slice(now.first, now.count),
-            outputs.data != nullptr ? outputs.slice(now.first, now.count) : outputs);
+            slice_if_wanted(outputs, now.first, now.count));
     now = next;
   }
 }
@@ -159,16 +160,17 @@ inline void Differentiator<T>::ask(Scratch& scratch, std::size_t member, const M
                                    const MutableMatrixView& outputs) {
   scratch.predicting.parameters = scratch.deriving.parameters = packed_.members[member].data();
   const kernels::OutputColumns columns{
-      results.data,   results.precision,        in_mirror_ ? outputs_ : inputs_,
+      results.data,   results.precision,        results.columns,
       results.stride, transposed_.zeros.data(), transposed_.factors.data()};
+  T* const interleaved = in_mirror_ ? scratch.interleaved.data() : nullptr;
   if (rows.count == 1) {
     kernels_.predict_few(scratch.predicting, prepared_.inputs.reading(inputs.slice(rows.first, 1)),
                          1, prepared_.outputs.writing(outputs));
-    kernels_.derive_row(scratch.deriving, transposed_.members[member].data(), columns);
+    kernels_.derive_row(scratch.deriving, transposed_.members[member].data(), columns, interleaved);
   } else {
     kernels_.predict(scratch.predicting, prepared_.inputs.reading(inputs), rows, next,
                      prepared_.outputs.writing(outputs));
-    kernels_.derive(scratch.deriving, rows.count, columns);
+    kernels_.derive(scratch.deriving, rows.count, columns, interleaved);
   }
   if (!scores_) return;
   normalise_derivatives(outputs, results);
@@ -182,8 +184,8 @@ void Differentiator<T>::consult(const MatrixView& inputs, const kernels::Pick& r
   Scratch& scratch = rows.count == 1 ? row_ : tile_;
   if (!scratch.space) make(scratch, rows.count == 1 ? 1 : tile_rows_);
   const MutableMatrixView own = scratch.outputs.ballot(0, rows.count, outputs_);
-  const MutableMatrixView& values = direct_ && outputs.data != nullptr ? outputs : own;
-  if (direct_) {
+  const MutableMatrixView& values = one_member_ && wanted(outputs) ? outputs : own;
+  if (one_member_) {
     ask(scratch, 0, inputs, rows, next, results, values);
   } else {
     for (std::size_t member = 0; member < packed_.members.size(); ++member) {
@@ -193,12 +195,8 @@ void Differentiator<T>::consult(const MatrixView& inputs, const kernels::Pick& r
       scratch.results.add(member, rows.count * results.columns);
       scratch.outputs.add(member, rows.count * outputs_);
     }
-    if (outputs.data != nullptr) scratch.outputs.write(rows.count, outputs);
-    if (in_mirror_) {
-      unmirror(scratch.results.mean(), inputs_, results);
-    } else {
-      scratch.results.write(rows.count, results);
-    }
+    if (wanted(outputs)) scratch.outputs.write_means(rows.count, outputs);
+    scratch.results.write_means(rows.count, results);
   }
   if (has_nan(values)) pass_on_nans(values, results);
 }

@@ -29,6 +29,7 @@ class Differentiator {
     kernels::Work<T> predicting = {};
     kernels::Work<T> deriving = {};
     std::vector<kernels::LayerPlan> mirror;
+    AlignedVector<T> interleaved;
     Votes outputs;
     Votes results;
   };
@@ -50,7 +51,7 @@ class Differentiator {
   std::size_t outputs_;
   bool scores_;
   bool in_mirror_;
-  bool direct_;  ///< the kernels write into the caller's arrays
+  bool one_member_;  ///< so the kernels write into the caller's arrays
   std::size_t tile_rows_;
   std::size_t most_alone_;  ///< rows that are faster one by one
   Scratch row_;

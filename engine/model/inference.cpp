@@ -1,9 +1,8 @@
 #include "engine/model/inference.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <optional>
 
 #include "engine/backend.hpp"
@@ -12,21 +11,22 @@
 #include "engine/model/scores.hpp"
 #include "engine/model/votes.hpp"
 #include "engine/network/workspace.hpp"
-#include "engine/parallel/reduce.hpp"
+#include "engine/parallel/workers.hpp"
 #include "vecprop/error.hpp"
 
 namespace vecprop {
 namespace {
 
-[[noreturn]] void refuse(const Model& model, const MatrixView& inputs,
-                         const MutableMatrixView& outputs, std::string_view what,
-                         std::size_t columns) {
-  if (inputs.columns != model.inputs()) {
-    throw DataError(fmt::format("the rows have {} inputs, but the model takes {}", inputs.columns,
-                                model.inputs()));
-  }
+constexpr MutableMatrixView unwanted = {};
+
+[[noreturn]] void refuse_inputs(std::size_t found, std::size_t needed) {
+  throw DataError(fmt::format("the rows have {} inputs, but the model takes {}", found, needed));
+}
+
+[[noreturn]] void refuse_results(const MutableMatrixView& results, std::string_view what,
+                                 std::size_t rows, std::size_t columns) {
   throw UsageError(fmt::format("the {} have {} rows of {} columns, but {} rows of {} are needed",
-                               what, outputs.rows, outputs.columns, inputs.rows, columns));
+                               what, results.rows, results.columns, rows, columns));
 }
 
 template <class T>
@@ -56,33 +56,32 @@ class InferenceIn final : public Inference {
   }
 
   void predict(const MatrixView& inputs, const MutableMatrixView& outputs) override {
-    summarise(Summary::mean, inputs, outputs);
+    check(inputs, outputs, "outputs", outputs_);
+    if (inputs.rows > 1) return predict_many(inputs, outputs, unwanted);
+    predict_few(0, inputs, outputs, unwanted);
   }
 
-  void spread(const MatrixView& inputs, const MutableMatrixView& outputs) override {
+  void spread(const MatrixView& inputs, const MutableMatrixView& spreads,
+              const MutableMatrixView& outputs) override {
     if (members_ == 1) {
       throw UsageError(
           "a spread needs an ensemble, and this model has one network; train with --ensemble");
     }
-    summarise(Summary::spread, inputs, outputs);
+    check(inputs, spreads, "spreads", outputs_);
+    if (wanted(outputs)) check(inputs, outputs, "outputs", outputs_);
+    predict_many(inputs, outputs, spreads);
   }
 
   void derivatives(const MatrixView& inputs, const MutableMatrixView& results,
                    const MutableMatrixView& outputs) override {
-    const std::size_t width = outputs_ * inputs_;
-    if (inputs.columns != inputs_ || results.columns != width || results.rows != inputs.rows) {
-      refuse(model_, inputs, results, "derivatives", width);
-    }
-    if (outputs.data != nullptr && (outputs.columns != outputs_ || outputs.rows != inputs.rows)) {
-      refuse(model_, inputs, outputs, "outputs", outputs_);
-    }
+    check(inputs, results, "derivatives", outputs_ * inputs_);
+    if (wanted(outputs)) check(inputs, outputs, "outputs", outputs_);
     if (differentiators_.empty()) differentiators_.resize(workers_.threads());
     if (inputs.rows == 1) return differentiator(0).run(inputs, results, outputs);
     share(inputs.rows, (1 + outputs_) * row_cost(),
           [&](std::size_t worker, std::size_t first, std::size_t count) {
-            differentiator(worker).run(
-                inputs.slice(first, count), results.slice(first, count),
-                outputs.data != nullptr ? outputs.slice(first, count) : outputs);
+            differentiator(worker).run(inputs.slice(first, count), results.slice(first, count),
+                                       slice_if_wanted(outputs, first, count));
           });
   }
 
@@ -93,9 +92,7 @@ class InferenceIn final : public Inference {
 
   void predict_tile(std::size_t worker, const MatrixView& inputs, const kernels::Pick& rows,
                     const kernels::Pick& next, const MutableMatrixView& outputs) override {
-    consult(tile(worker), rows.count, outputs, [&](const auto& work, const auto& columns) {
-      kernels_.predict(work, prepared_.inputs.reading(inputs), rows, next, columns);
-    });
+    predict_tile(worker, inputs, rows, next, outputs, unwanted);
   }
 
  private:
@@ -129,56 +126,64 @@ class InferenceIn final : public Inference {
     return *made;
   }
 
-  void summarise(Summary summary, const MatrixView& inputs, const MutableMatrixView& outputs) {
-    if (inputs.columns != inputs_ || outputs.columns != outputs_ || outputs.rows != inputs.rows) {
-      refuse(model_, inputs, outputs, "outputs", outputs_);
+  void check(const MatrixView& inputs, const MutableMatrixView& results, std::string_view what,
+             std::size_t columns) const {
+    if (inputs.columns != inputs_) refuse_inputs(inputs.columns, inputs_);
+    if (results.columns != columns || results.rows != inputs.rows) {
+      refuse_results(results, what, inputs.rows, columns);
     }
-    summary_ = summary;
-    if (inputs.rows > 1) return predict_many(inputs, outputs);
-    predict_few(0, inputs, outputs);
   }
 
   /// Runs `kernel(work, output columns)` for each member.
   template <class Kernel>
   void consult(Scratch& scratch, std::size_t rows, const MutableMatrixView& outputs,
-               const Kernel& kernel) {
+               const MutableMatrixView& spreads, const Kernel& kernel) {
     const auto run = [&](const MutableMatrixView& into) {
       kernel(scratch.work, prepared_.outputs.writing(into));
       if (scores_) normalise_scores(into.slice(0, rows));
     };
     if (members_ == 1) return run(outputs);
-    scratch.votes.take(members_, rows, summary_, outputs,
-                       [&](std::size_t member, const MutableMatrixView& ballot) {
-                         scratch.work.parameters = packed_.members[member].data();
-                         run(ballot);
-                       });
+    for (std::size_t member = 0; member < members_; ++member) {
+      scratch.work.parameters = packed_.members[member].data();
+      run(scratch.votes.ballot(member, rows, outputs_));
+      scratch.votes.add(member, rows * outputs_, wanted(spreads));
+    }
+    if (wanted(outputs)) scratch.votes.write_means(rows, outputs);
+    if (wanted(spreads)) scratch.votes.write_spreads(members_, rows, spreads);
   }
 
-  void predict_few(std::size_t worker, const MatrixView& inputs, const MutableMatrixView& outputs) {
-    consult(few(worker), inputs.rows, outputs, [&](const auto& work, const auto& columns) {
+  void predict_few(std::size_t worker, const MatrixView& inputs, const MutableMatrixView& outputs,
+                   const MutableMatrixView& spreads) {
+    consult(few(worker), inputs.rows, outputs, spreads, [&](const auto& work, const auto& columns) {
       kernels_.predict_few(work, prepared_.inputs.reading(inputs), inputs.rows, columns);
     });
   }
 
-  void predict_run(std::size_t worker, const MatrixView& inputs, const MutableMatrixView& outputs) {
-    const auto pick = [&](std::size_t first) {
-      return kernels::Pick{first, std::min(tile_rows(), inputs.rows - first), nullptr};
-    };
-    for (kernels::Pick now = pick(0); now.count > 0;) {
-      const kernels::Pick next = pick(now.first + now.count);
-      const MutableMatrixView part = outputs.slice(now.first, now.count);
-      if (now.count > most_alone_) {
-        predict_tile(worker, inputs, now, next, part);
-      } else {
-        predict_few(worker, inputs.slice(now.first, now.count), part);
-      }
-      now = next;
-    }
+  void predict_tile(std::size_t worker, const MatrixView& inputs, const kernels::Pick& rows,
+                    const kernels::Pick& next, const MutableMatrixView& outputs,
+                    const MutableMatrixView& spreads) {
+    consult(tile(worker), rows.count, outputs, spreads, [&](const auto& work, const auto& columns) {
+      kernels_.predict(work, prepared_.inputs.reading(inputs), rows, next, columns);
+    });
   }
 
-  [[gnu::noinline]] void predict_many(const MatrixView& inputs, const MutableMatrixView& outputs) {
+  [[gnu::noinline]] void predict_many(const MatrixView& inputs, const MutableMatrixView& outputs,
+                                      const MutableMatrixView& spreads) {
     share(inputs.rows, row_cost(), [&](std::size_t worker, std::size_t first, std::size_t count) {
-      predict_run(worker, inputs.slice(first, count), outputs.slice(first, count));
+      const auto pick = [&, end = first + count](std::size_t from) {
+        return kernels::Pick{from, std::min(tile_rows(), end - from), nullptr};
+      };
+      for (kernels::Pick now = pick(first); now.count > 0;) {
+        const kernels::Pick next = pick(now.first + now.count);
+        const MutableMatrixView means = slice_if_wanted(outputs, now.first, now.count);
+        const MutableMatrixView widths = slice_if_wanted(spreads, now.first, now.count);
+        if (now.count > most_alone_) {
+          predict_tile(worker, inputs, now, next, means, widths);
+        } else {
+          predict_few(worker, inputs.slice(now.first, now.count), means, widths);
+        }
+        now = next;
+      }
     });
   }
 
@@ -208,7 +213,6 @@ class InferenceIn final : public Inference {
   std::size_t inputs_;
   std::size_t outputs_;
   std::size_t members_;
-  Summary summary_ = Summary::mean;
   bool scores_;             ///< the outputs are not yet probabilities
   std::size_t most_alone_;  ///< rows that are faster with units in lanes
   Workers workers_;
@@ -227,15 +231,6 @@ std::unique_ptr<Inference> Inference::make(const Model& model, const kernels::Ta
   });
 }
 
-std::size_t most_probable(std::span<const double> probabilities, std::size_t row) {
-  const auto top = std::ranges::max_element(probabilities);
-  if (std::isnan(*top)) {
-    throw DataError(
-        fmt::format("row {} has no class: an input is not finite, or far too large", row + 1));
-  }
-  return static_cast<std::size_t>(top - probabilities.begin());
-}
-
 Predictor::Predictor(const Model& model, Execution execution)
     : inference_(Inference::make(model, table_of(execution.backend), execution.threads)) {
   inference_->reserve();
@@ -248,8 +243,9 @@ void Predictor::predict(const MatrixView& inputs, const MutableMatrixView& outpu
   inference_->predict(inputs, outputs);
 }
 
-void Predictor::spread(const MatrixView& inputs, const MutableMatrixView& outputs) {
-  inference_->spread(inputs, outputs);
+void Predictor::spread(const MatrixView& inputs, const MutableMatrixView& spreads,
+                       const MutableMatrixView& outputs) {
+  inference_->spread(inputs, spreads, outputs);
 }
 
 void Predictor::derivatives(const MatrixView& inputs, const MutableMatrixView& results,

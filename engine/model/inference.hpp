@@ -2,9 +2,7 @@
 
 #include <cstddef>
 #include <memory>
-#include <span>
 
-#include "engine/parallel/workers.hpp"
 #include "kernels/table.hpp"
 #include "vecprop/model.hpp"
 
@@ -21,7 +19,8 @@ class Inference {
   /// Makes now all the memory that one thread needs.
   virtual void reserve() = 0;
   virtual void predict(const MatrixView& inputs, const MutableMatrixView& outputs) = 0;
-  virtual void spread(const MatrixView& inputs, const MutableMatrixView& outputs) = 0;
+  virtual void spread(const MatrixView& inputs, const MutableMatrixView& spreads,
+                      const MutableMatrixView& outputs) = 0;
   virtual void derivatives(const MatrixView& inputs, const MutableMatrixView& results,
                            const MutableMatrixView& outputs) = 0;
 
@@ -31,8 +30,5 @@ class Inference {
   virtual void predict_tile(std::size_t worker, const MatrixView& inputs, const kernels::Pick& rows,
                             const kernels::Pick& next, const MutableMatrixView& outputs) = 0;
 };
-
-/// Throws DataError, naming the row, if the probabilities are no numbers.
-[[nodiscard]] std::size_t most_probable(std::span<const double> probabilities, std::size_t row);
 
 }  // namespace vecprop

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "engine/backend.hpp"
-
 namespace vecprop {
 
 bool derives_in_mirror(const Model& model) {
@@ -29,20 +27,6 @@ std::vector<kernels::LayerPlan> mirrored(std::span<const kernels::LayerPlan> lay
     layer.slopes = i > 0 ? layers[i - 1].slopes : spare;
   }
   return image;
-}
-
-void unmirror(const double* derivatives, std::size_t inputs, const MutableMatrixView& results) {
-  const std::size_t outputs = results.columns / inputs;
-  with_precision(results.precision, [&]<class T>(T) {
-    for (std::size_t row = 0; row < results.rows; ++row) {
-      T* line = static_cast<T*>(results.data) + row * results.stride;
-      for (std::size_t input = 0; input < inputs; ++input) {
-        for (std::size_t output = 0; output < outputs; ++output) {
-          line[output * inputs + input] = static_cast<T>(*derivatives++);
-        }
-      }
-    }
-  });
 }
 
 }  // namespace vecprop

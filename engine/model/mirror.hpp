@@ -20,7 +20,4 @@ namespace vecprop {
 [[nodiscard]] std::vector<kernels::LayerPlan> mirrored(std::span<const kernels::LayerPlan> layers,
                                                        std::size_t spare = 0);
 
-/// Copies rows of derivatives that run input by input to rows that run output by output.
-void unmirror(const double* derivatives, std::size_t inputs, const MutableMatrixView& results);
-
 }  // namespace vecprop

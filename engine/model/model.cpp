@@ -8,6 +8,7 @@
 #include "engine/model/inference.hpp"
 #include "engine/model/parts.hpp"
 #include "engine/model/prepared.hpp"
+#include "engine/model/scores.hpp"
 #include "vecprop/error.hpp"
 
 namespace vecprop {
@@ -19,6 +20,12 @@ Model::Model(ModelParts parts) {
         Packed<T>(parts.networks), Scaler(parts.input_scaling), Scaler(parts.output_scaling)});
   });
   parts_ = std::make_shared<const ModelParts>(std::move(parts));
+}
+
+const Network& Model::network(std::size_t member) const {
+  if (member < members()) return parts_->networks[member];
+  throw UsageError(
+      fmt::format("there is no member {}: this model has {}, counted from 0", member, members()));
 }
 
 void Model::predict(MatrixView inputs, MutableMatrixView outputs, Execution execution) const {

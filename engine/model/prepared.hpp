@@ -15,7 +15,7 @@ template <Real T>
 struct Transposed {
   std::once_flag filled;
   std::vector<AlignedVector<T>> members;  ///< as `Kernels::derive_row` takes the weights
-  std::vector<double> factors;            ///< to raw units, in the order of the kernels' results
+  std::vector<double> factors;            ///< from each derivative to raw units
   std::vector<double> zeros;              ///< as many
 };
 

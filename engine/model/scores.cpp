@@ -1,8 +1,12 @@
 #include "engine/model/scores.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cmath>
 
 #include "engine/backend.hpp"
+#include "vecprop/error.hpp"
 
 namespace vecprop {
 namespace {
@@ -68,6 +72,14 @@ void normalise_derivatives(const MutableMatrixView& scores, const MutableMatrixV
       }
     });
   });
+}
+
+std::size_t most_probable(std::span<const double> probabilities, std::size_t row) {
+  if (std::ranges::any_of(probabilities, [](double value) { return std::isnan(value); })) {
+    throw DataError(
+        fmt::format("row {} has no class: an input is not finite, or far too large", row + 1));
+  }
+  return static_cast<std::size_t>(std::ranges::max_element(probabilities) - probabilities.begin());
 }
 
 }  // namespace vecprop

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstddef>
+#include <span>
+
 #include "vecprop/model.hpp"
 
 // A classifier without softmax gives scores. Its probabilities are their shares of the total, once
@@ -14,5 +17,8 @@ void normalise_scores(const MutableMatrixView& scores);
 
 /// From the derivatives of `scores` to those of their probabilities.
 void normalise_derivatives(const MutableMatrixView& scores, const MutableMatrixView& derivatives);
+
+/// Throws DataError, naming the row, if a probability is no number.
+[[nodiscard]] std::size_t most_probable(std::span<const double> probabilities, std::size_t row);
 
 }  // namespace vecprop

@@ -69,6 +69,13 @@ VECPROP_INLINE void unroll(const Body& body) {
   unroll(body, std::make_index_sequence<Count>{});
 }
 
+/// Calls `body` with Width, Width / 2, ... 1 as constants.
+template <size_t Width, class Body>
+VECPROP_INLINE void for_each_width(const Body& body) {
+  body(std::integral_constant<size_t, Width>{});
+  if constexpr (Width > 1) for_each_width<Width / 2>(body);
+}
+
 template <class B>
 VECPROP_INLINE B load(const Value<B>* from) {
   return B::load_aligned(from);
@@ -77,6 +84,19 @@ VECPROP_INLINE B load(const Value<B>* from) {
 template <class B>
 VECPROP_INLINE void store(Value<B>* to, const B& values) {
   values.store_aligned(to);
+}
+
+// These two take any vector or number, at any address.
+template <class V>
+VECPROP_INLINE V read(const void* from) {
+  V values;
+  __builtin_memcpy(&values, from, sizeof values);
+  return values;
+}
+
+template <class V>
+VECPROP_INLINE void write(void* to, const V& values) {
+  __builtin_memcpy(to, &values, sizeof values);
 }
 
 template <class B>

@@ -8,12 +8,6 @@
 namespace vecprop::kernels {
 namespace {
 
-/// One copy of the product's dispatch serves this whole file.
-template <class B>
-[[gnu::noinline]] void multiply_out_of_line(const Product<Value<B>>& product) {
-  multiply<B>(product);
-}
-
 /// The last layer's deltas for one output: a column of the square root of the loss's curvature.
 template <class B>
 VECPROP_INLINE void seed_output(const Work<Value<B>>& work, const LayerPlan& last,
@@ -56,17 +50,10 @@ void sensitivities(const Work<Value<B>>& work, const Examples& examples, const P
       const Value<B>* later = deltas;
       deltas += layer->units * stride;
       if (layer == work.plan.layers) break;
-      multiply_out_of_line<B>({.a = work.parameters + layer->weights,
-                               .a_line = layer->narrow ? 1 : layer->stride,
-                               .a_step = layer->narrow ? layer->stride : 1,
-                               .b = later,
-                               .b_step = stride,
-                               .depth = layer->units,
-                               .out = deltas,
-                               .block = tile.lines(layer->inputs),
-                               .finish = Finish::slope,
-                               .activation = layer[-1].activation,
-                               .kept = work.space + layer[-1].slopes});
+      auto product = tile.backward(layer[0], layer[-1]);
+      product.b = later;
+      product.out = deltas;
+      multiply_out_of_line<B>(product);
     }
   }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/simd/curvature.hpp"
+#include "kernels/simd/tile.hpp"
 
 // The outputs' derivatives by the inputs: after a prediction, one backward pass for each output.
 // The pass ends where the inputs were. Both forms add in the same order, so they give the same
@@ -38,8 +38,10 @@ VECPROP_INLINE void softmax_slopes(const T* probabilities, size_t count, size_t 
   write(to + output * stride, own * others);
 }
 
-VECPROP_INLINE OutputColumns columns_of_output(OutputColumns columns, size_t output) {
-  const size_t before = output * columns.count;
+VECPROP_INLINE OutputColumns columns_of_output(OutputColumns columns, size_t output,
+                                               size_t inputs) {
+  columns.count = inputs;
+  const size_t before = output * inputs;
   with_data(columns, [&](auto* data) VECPROP_INLINED { columns.data = data + before; });
   columns.center += before;
   columns.factor += before;
@@ -47,7 +49,8 @@ VECPROP_INLINE OutputColumns columns_of_output(OutputColumns columns, size_t out
 }
 
 template <class B>
-void derive(const Work<Value<B>>& work, size_t rows, const OutputColumns& derivatives) {
+void derive(const Work<Value<B>>& work, size_t rows, const OutputColumns& derivatives,
+            Value<B>* interleaved) {
   const Tile<B> tile(work, rows);
   const LayerPlan& last = tile.last();
   const LayerPlan* const first = work.plan.layers;
@@ -71,18 +74,40 @@ void derive(const Work<Value<B>>& work, size_t rows, const OutputColumns& deriva
       top.deltas += output * outputs.stride;
     }
     for (const LayerPlan* layer = &last; true; --layer) {
-      tile.backward(layer == &last ? top : *layer, layer == first ? inputs : layer[-1]);
+      auto product =
+          tile.backward(layer == &last ? top : *layer, layer == first ? inputs : layer[-1]);
+      if (layer == first && interleaved != nullptr) {
+        product.out = interleaved + output * outputs.stride;
+        product.block.stride *= last.units;
+        product.finish = Finish::store;
+      }
+      multiply_out_of_line<B>(product);
       if (layer == first) break;
     }
-    transfer<B>(columns_of_output(derivatives, output), {0, rows, nullptr}, work.space + first->in,
-                outputs.stride);
+    if (interleaved != nullptr) continue;
+    transfer<B>(columns_of_output(derivatives, output, first->inputs), {0, rows, nullptr},
+                work.space + first->in, outputs.stride);
+  }
+  if (interleaved != nullptr)
+    transfer<B>(derivatives, {0, rows, nullptr}, interleaved, outputs.stride);
+}
+
+/// Each line times its own factor. Zero is added as in a product, where it turns -0 into 0.
+template <class B, class T = Value<B>>
+VECPROP_INLINE void scale_lines(const T* factors, const T* lines, size_t step, Block block,
+                                T* out) {
+  for (size_t i = 0; i < block.count; ++i, lines += step, out += block.stride) {
+    const B factor(factors[i]);
+    for (size_t at = 0; at < block.vectors * B::size; at += B::size) {
+      store(out + at, fused(factor, load<B>(lines + at), splat<B>(0)));
+    }
   }
 }
 
 /// The workspace's rows each take an output, and share the values of the first.
 template <class B>
 void derive_row(const Work<Value<B>>& work, const Value<B>* transposed,
-                const OutputColumns& derivatives) {
+                const OutputColumns& derivatives, Value<B>* interleaved) {
   using T = Value<B>;
   const LayerPlan* const first = work.plan.layers;
   const LayerPlan& last = first[work.plan.depth - 1];
@@ -93,28 +118,26 @@ void derive_row(const Work<Value<B>>& work, const Value<B>* transposed,
   if (!coupled) output_slopes<B>(last, work.space, {1, vectors_for<B>(last.units), 0}, values);
   for (size_t done = 0; done < last.units; done += few_rows) {
     const size_t count = least(few_rows, last.units - done);
-    for (size_t i = 0; i < count; ++i) {
-      T* deltas = work.space + i * stride + last.deltas;
-      if (coupled) {
-        softmax_slopes<T>(values, last.units, 1, done + i, deltas);
-      } else {
-        for (size_t j = 0; j < few_rows; ++j) deltas[j] = j == i ? values[done + i] : 0;
-      }
+    for (size_t i = 0; coupled && i < count; ++i) {
+      softmax_slopes<T>(values, last.units, 1, done + i, work.space + i * stride + last.deltas);
     }
     const T* weights = transposed;
     for (const LayerPlan* layer = &last; true; --layer) {
-      const bool some_units = layer == &last && !coupled;
       const size_t step = round_up(layer->inputs, line_values<T>);
       const Block block{count, vectors_for<B>(layer->inputs), stride};
       T* const out = work.space + (layer == first ? first->in : layer[-1].deltas);
-      multiply_out_of_line<B>({.a = work.space + layer->deltas,
-                               .a_line = stride,
-                               .a_step = 1,
-                               .b = weights + (some_units ? done * step : 0),
-                               .b_step = step,
-                               .depth = some_units ? count : layer->units,
-                               .out = out,
-                               .block = block});
+      if (layer == &last && !coupled) {  // The other units play no part.
+        scale_lines<B>(values + done, weights + done * step, step, block, out);
+      } else {
+        multiply_out_of_line<B>({.a = work.space + layer->deltas,
+                                 .a_line = stride,
+                                 .a_step = 1,
+                                 .b = weights,
+                                 .b_step = step,
+                                 .depth = layer->units,
+                                 .out = out,
+                                 .block = block});
+      }
       if (layer == first) break;
       weights += layer->units * step;
       with_slope<B>(layer[-1].activation, [&](const auto& sloped) VECPROP_INLINED {
@@ -128,10 +151,15 @@ void derive_row(const Work<Value<B>>& work, const Value<B>* transposed,
       });
     }
     for (size_t i = 0; i < count; ++i) {
-      write_row<B>(work.space + i * stride + first->in, columns_of_output(derivatives, done + i),
-                   0);
+      const T* found = work.space + i * stride + first->in;
+      if (interleaved == nullptr) {
+        write_row<B>(found, columns_of_output(derivatives, done + i, first->inputs), 0);
+        continue;
+      }
+      for (size_t j = 0; j < first->inputs; ++j) interleaved[j * last.units + done + i] = found[j];
     }
   }
+  if (interleaved != nullptr) write_row<B>(interleaved, derivatives, 0);
 }
 
 }  // namespace

@@ -16,8 +16,8 @@ VECPROP_INLINE V folded(const V (&sums)[Count]) {
   } else if constexpr (Span == 1) {
     return sums[First];
   } else {
-    // Moves within 128 bits are the quickest, so they come first.
-    constexpr size_t near = 16 / sizeof(sums[0][0]);
+    // The first folds are the most, so they get the quick moves.
+    constexpr size_t near = near_lanes<V>;
     constexpr size_t group = Span <= near ? near : lanes_of<V>;
     constexpr size_t piece = Span <= near ? 1 : near;
     const V a = folded<First, Span / 2>(sums);

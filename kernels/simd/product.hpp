@@ -157,36 +157,35 @@ constexpr size_t tallest(size_t width) {
   return fitting >= 8 && width < 3 ? 8 : least(fitting, 6);
 }
 
-/// The height of the next tile when `lines` are left. Heights of 5 and 7 are not worth their code,
-/// and one line alone has too few independent sums.
+/// The height of the next tile when `lines` are left, which fill at most two. A low tile has too
+/// few independent sums, so two share their lines evenly. A height of 7 is not worth its code.
 constexpr size_t height_for(size_t lines, size_t most) {
-  size_t height = least(lines, most);
-  while (height > 2 && (height == 5 || height == 7 || lines - height == 1)) --height;
-  return lines == 5 && height > 3 ? 3 : height;
+  return lines <= most && lines != 7 ? lines : (lines + 1) / 2;
 }
 
 /// All lines of some panels that are Width vectors wide.
 template <class B, Role As, size_t Width>
 VECPROP_INLINE void multiply_panels(const Product<Value<B>>& p, size_t lane, size_t end_lane) {
   constexpr size_t most = tallest<B>(Width);
+  constexpr size_t too_few = (most - 1) / 2;  // for a tile of their own
   struct Choice {
     size_t height;
     decltype(&multiply_tiles<B, As, most, Width>) multiply;
   };
   struct Choices {
-    Choice for_lines[most + 1];  ///< from 1
+    Choice for_lines[most + too_few];  ///< from 1
   };
   static constexpr Choices last = []<size_t... I>(std::index_sequence<I...>) {
     return Choices{
         {{height_for(I + 1, most), multiply_tiles<B, As, height_for(I + 1, most), Width>}...}};
   }
-  (std::make_index_sequence<most + 1>{});
+  (std::make_index_sequence<most + too_few>{});
 
   const size_t count = p.block.count;
   size_t line = 0;
-  if (count > most + 1) {
-    const size_t whole = count % most == 1 ? count / most - 1 : count / most;
-    line = whole * most;
+  if (count > most + too_few) {
+    const size_t rest = count % most;
+    line = count - (rest > 0 && rest <= too_few ? most + rest : rest);
     multiply_tiles<B, As, most, Width>(p, 0, line, lane, end_lane);
   }
   while (line < count) {
@@ -218,6 +217,12 @@ VECPROP_INLINE void multiply(const Product<Value<B>>& p) {
                       take.template operator()<3>() || take.template operator()<2>() ||
                       take.template operator()<1>());
   }
+}
+
+/// One copy of the dispatch, for the callers that can afford a call.
+template <class B>
+[[gnu::noinline]] void multiply_out_of_line(const Product<Value<B>>& product) {
+  multiply<B>(product);
 }
 
 /// So many lines of a panel of b stay in the first-level cache.

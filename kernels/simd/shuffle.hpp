@@ -11,6 +11,13 @@ namespace {
 template <class V>
 constexpr size_t lanes_of = sizeof(V) / sizeof(V{}[0]);
 
+template <class V>
+constexpr size_t group_of = sizeof(V) == 32 ? lanes_of<V> / 2 : lanes_of<V>;
+
+/// The lanes in 128 bits, within which moves are the quickest on every CPU.
+template <class V>
+constexpr size_t near_lanes = 16 / sizeof(V{}[0]);
+
 /// Within each group: the even (Odd = 0) or odd pieces of `Piece` lanes from a, then those from b.
 template <size_t Group, size_t Piece, size_t Odd, class V>
 VECPROP_INLINE V unzip(const V& a, const V& b) {
@@ -52,17 +59,18 @@ VECPROP_INLINE auto lanes_from(const V& values) {
   (std::make_index_sequence<Count>{});
 }
 
-/// From rows of `Width` columns, one after another, to one vector a column.
-template <size_t Group, size_t Width, size_t Left = Width, class V>
+/// From rows of `Width` columns, one after another, to one vector a column. A column is `Piece`
+/// lanes wide.
+template <size_t Group, size_t Piece = 1, size_t Width, size_t Left = Width, class V>
 VECPROP_INLINE void rows_to_columns(V (&vectors)[Width]) {
   if constexpr (Left > 1) {
     V next[Width];
     unroll<Width / 2>([&](auto i) VECPROP_INLINED {
-      next[i] = unzip<Group, 1, 0>(vectors[2 * i], vectors[2 * i + 1]);
-      next[Width / 2 + i] = unzip<Group, 1, 1>(vectors[2 * i], vectors[2 * i + 1]);
+      next[i] = unzip<Group, Piece, 0>(vectors[2 * i], vectors[2 * i + 1]);
+      next[Width / 2 + i] = unzip<Group, Piece, 1>(vectors[2 * i], vectors[2 * i + 1]);
     });
     unroll<Width>([&](auto i) VECPROP_INLINED { vectors[i] = next[i]; });
-    rows_to_columns<Group, Width, Left / 2>(vectors);
+    rows_to_columns<Group, Piece, Width, Left / 2>(vectors);
   }
 }
 

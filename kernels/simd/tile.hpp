@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/simd/dots.hpp"
+#include "kernels/simd/flip.hpp"
 #include "kernels/simd/loss.hpp"
 #include "kernels/simd/narrow.hpp"
 #include "kernels/simd/product.hpp"
@@ -80,19 +81,20 @@ class Tile {
     return sum_of_lanes(as<Native<B>>(sum_of_vectors<B>(space_ + plan_.row_weights, vectors_)));
   }
 
-  /// The deltas of the layer before `layer`.
-  VECPROP_INLINE void backward(const LayerPlan& layer, const LayerPlan& before) const {
-    multiply<B>({.a = parameters_ + layer.weights,
-                 .a_line = layer.narrow ? 1 : layer.stride,
-                 .a_step = layer.narrow ? layer.stride : 1,
-                 .b = space_ + layer.deltas,
-                 .b_step = plan_.stride,
-                 .depth = layer.units,
-                 .out = space_ + before.deltas,
-                 .block = lines(layer.inputs),
-                 .finish = Finish::slope,
-                 .activation = before.activation,
-                 .kept = space_ + before.slopes});
+  /// The product that gives the deltas of the layer before `layer`.
+  [[nodiscard]] VECPROP_INLINE Product<T> backward(const LayerPlan& layer,
+                                                   const LayerPlan& before) const {
+    return {.a = parameters_ + layer.weights,
+            .a_line = layer.narrow ? 1 : layer.stride,
+            .a_step = layer.narrow ? layer.stride : 1,
+            .b = space_ + layer.deltas,
+            .b_step = plan_.stride,
+            .depth = layer.units,
+            .out = space_ + before.deltas,
+            .block = lines(layer.inputs),
+            .finish = Finish::slope,
+            .activation = before.activation,
+            .kept = space_ + before.slopes};
   }
 
   VECPROP_INLINE void flip_deltas(const LayerPlan& layer) const {
@@ -205,7 +207,7 @@ double propagate(const Work<Value<B>>& work, const Examples& examples, const Pic
                     gradient + layer->weights);
     }
     if (layer == work.plan.layers) return tile.loss();
-    tile.backward(layer[0], layer[-1]);
+    multiply<B>(tile.backward(layer[0], layer[-1]));
   }
 }
 

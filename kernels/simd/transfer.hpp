@@ -28,18 +28,6 @@ constexpr auto scale = [](auto& raw, const auto& center, const auto& factor)
 constexpr auto unscale = [](auto& value, const auto& center, const auto& factor)
                              VECPROP_INLINED { value = value * factor + center; };
 
-template <class V>
-VECPROP_INLINE V read(const void* from) {
-  V values;
-  __builtin_memcpy(&values, from, sizeof values);
-  return values;
-}
-
-template <class V>
-VECPROP_INLINE void write(void* to, const V& values) {
-  __builtin_memcpy(to, &values, sizeof values);
-}
-
 /// GCC's __builtin_convertvector would widen each half of a vector by itself.
 template <class To, class V>
 VECPROP_INLINE auto converted(const V& values) {
@@ -59,8 +47,8 @@ struct Transposer {
   using T = Value<B>;
   static constexpr size_t wide = sizeof(B) / sizeof(double);
   static constexpr size_t lanes = sizeof(T) == 8 ? wide : sizeof(B) / sizeof(S);
-  static constexpr size_t group = lanes * sizeof(S) == 32 ? lanes / 2 : lanes;
   using Raw = Vector<S, lanes>;
+  static constexpr size_t group = group_of<Raw>;
 
   /// The row that lane `lane` of vector `vector` belongs to, when rows are `Width` wide.
   template <size_t Width>
@@ -130,13 +118,6 @@ struct Transposer {
   }
 };
 
-/// Calls `body` with Width, Width / 2, ... 1 as constants.
-template <size_t Width, class Body>
-VECPROP_INLINE void for_each_width(const Body& body) {
-  body(std::integral_constant<size_t, Width>{});
-  if constexpr (Width > 1) for_each_width<Width / 2>(body);
-}
-
 /// Any rows of any width, from the `done`-th on. Lanes past the last row repeat it.
 template <class B, class Void, class S, class Line>
 [[gnu::noinline]] void transfer_rows(const BasicColumns<Void>& given, S* data, const Pick& rows,
@@ -184,6 +165,31 @@ template <class B, class Void, class S, class Line>
   }
 }
 
+/// Up to this many values are read faster one by one than by moving whole vectors of rows.
+constexpr size_t few_values = 16;
+
+/// Each value goes to its own lane and all later ones, so lanes past the last row repeat it.
+template <class B, class S, class T = Value<B>>
+VECPROP_INLINE void read_one_by_one(const Columns& from, const S* data, const Pick& rows, T* lines,
+                                    size_t stride) {
+  for (size_t column = 0; column < from.count; ++column, lines += stride) {
+    const auto value_in = [&](size_t row) VECPROP_INLINED {
+      const S raw = data[row_of(rows, row) * from.stride + column];
+      if (from.center == nullptr) return B(static_cast<T>(raw));
+      double value = raw;
+      scale(value, from.center[column], from.factor[column]);
+      return B(static_cast<T>(value));
+    };
+    B values = value_in(0);
+    for (size_t row = 1; row < rows.count; ++row) {
+      values = xsimd::select(lane_numbers<B>() < B(static_cast<T>(static_cast<int>(row))), values,
+                             value_in(row));
+    }
+    store(lines, values);
+    if constexpr (row_multiple < B >> B::size) store(lines + B::size, value_in(rows.count - 1));
+  }
+}
+
 /// Replaces each NaN among the `count` values that were read from each column. This is a pass of
 /// its own, so that rows without gaps pay nothing for it.
 template <class T>
@@ -199,6 +205,11 @@ template <class B, class Void, class Line>
 void transfer(const BasicColumns<Void>& given, const Pick& rows, Line* lines, size_t stride) {
   with_data(given, [&]<class S>(S* data) VECPROP_INLINED {
     using Turn = Transposer<B, std::remove_const_t<S>>;
+    if constexpr (std::is_const_v<Void>) {
+      if (rows.count < B::size && rows.count * given.count <= few_values) {
+        return read_one_by_one<B>(given, data, rows, lines, stride);
+      }
+    }
     size_t done = 0;
     // Short rows without gaps fill whole vectors, which tiny networks depend on.
     if (rows.indices == nullptr && given.stride == given.count) {
@@ -217,29 +228,6 @@ void transfer(const BasicColumns<Void>& given, const Pick& rows, Line* lines, si
   if constexpr (std::is_const_v<Void>) {
     if (given.fill != nullptr) {
       fill_gaps(given, lines, round_up(rows.count, row_multiple<B>), stride);
-    }
-  }
-}
-
-/// Lines of a tile to rows that are `row_stride` apart and padded with zeros to whole vectors.
-template <class B>
-void flip(const Value<B>* lines, Block block, Value<B>* rows, size_t row_stride) {
-  using Turn = Transposer<B, Value<B>>;
-  constexpr size_t width = Turn::group;
-  for (size_t first = 0; first < round_up(block.count, B::size); first += width) {
-    for (size_t v = 0; v < block.vectors; ++v) {
-      const Value<B>* from = lines + first * block.stride + v * B::size;
-      Value<B>* to = rows + v * B::size * row_stride + first;
-      Native<B> vectors[width];
-      unroll<width>([&](auto i) VECPROP_INLINED {
-        vectors[i] = first + i < block.count ? read<Native<B>>(from) : Native<B>{};
-        from = opaque(from + block.stride);
-      });
-      columns_to_rows<width>(vectors);
-      unroll<B::size>([&](auto row) VECPROP_INLINED {
-        write(to, lanes_from<row / width * width, width>(vectors[row % width]));
-        to = opaque(to + row_stride);
-      });
     }
   }
 }

@@ -195,6 +195,31 @@ TEST_P(Predict, ClassifiesByTheLargestProbability) {
   EXPECT_EQ(model.classify(logits.view(), execution()), (std::vector<std::size_t>{2, 0, 1}));
 }
 
+TEST_P(Predict, GivesNoClassIfAnyScoreOverflows) {
+  Network network({1, {{2, linear}}}, Precision::f32);
+  network.set_weight(0, 1, 0, 1e30);
+  const Model model = as_classifier(Model({{network}}));
+  const Matrix inputs{1, {1, 1e30}};
+  EXPECT_TRUE(refused<DataError>([&] { return model.classify(inputs.view(), execution()); },
+                                 {"row 2", "no class"}));
+}
+
+TEST_P(Predict, GivesAnEnsemblesMeansWithItsSpreads) {
+  const Shape shape{3, {{20, tanh}, {2, linear}}};
+  const Model model({{random_model(shape, Precision::f32, 1).network(),
+                      random_model(shape, Precision::f32, 2).network()}});
+  Predictor predictor(model, execution());
+  for (const std::size_t rows : {1, 257}) {
+    const Matrix inputs = random_matrix(rows, 3, 1);
+    std::vector<double> spreads(2 * rows);
+    std::vector<double> means(2 * rows);
+    predictor.spread(inputs.view(), {spreads.data(), rows, 2}, {means.data(), rows, 2});
+    EXPECT_TRUE(same_bits(spreads, model.spread(inputs.view(), execution())));
+    EXPECT_TRUE(same_bits(means, model.predict(inputs.view(), execution())));
+  }
+  EXPECT_TRUE(refused<UsageError>([&] { return model.member(2); }, {"no member 2", "has 2"}));
+}
+
 TEST_P(Predict, GivesAHiddenLayersValues) {
   Network network({1, {{2, relu}, {1, linear}}}, Precision::f32);
   network.set_weight(0, 0, 0, 3);

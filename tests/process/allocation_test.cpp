@@ -55,17 +55,22 @@ TEST_P(Allocation, EndsWhenAPredictorIsBuilt) {
 }
 
 TEST_P(Allocation, EndsWithTheFirstDerivatives) {
-  const Shape shape{20, {{40, Activation::silu}, {3, Activation::sigmoid}}};
-  const Matrix inputs = random_matrix(300, 20, 1);
-  std::vector<float> results(inputs.rows() * 60);
-  const Network network = random_model(shape, Precision::f32).network();
-  Predictor predictor(as_classifier(Model({{network, network}})), {GetParam(), 1});
-  predictor.derivatives(inputs.view().slice(0, 1), {results.data(), 1, 60});
-  const std::size_t after_first = allocations;
-  for (const std::size_t rows : {1, 300, 2, 100}) {
-    predictor.derivatives(inputs.view().slice(0, rows), {results.data(), rows, 60});
+  const Network network =
+      random_model({20, {{40, Activation::silu}, {3, Activation::sigmoid}}}, Precision::f32)
+          .network();
+  const Model many_outputs =
+      random_model({3, {{9, Activation::tanh}, {20, Activation::linear}}}, Precision::f32);
+  for (const Model& model : {as_classifier(Model({{network, network}})), many_outputs}) {
+    const Matrix inputs = random_matrix(300, model.inputs(), 1);
+    std::vector<float> results(inputs.rows() * 60);
+    Predictor predictor(model, {GetParam(), 1});
+    predictor.derivatives(inputs.view().slice(0, 1), {results.data(), 1, 60});
+    const std::size_t after_first = allocations;
+    for (const std::size_t rows : {1, 300, 2, 100}) {
+      predictor.derivatives(inputs.view().slice(0, rows), {results.data(), rows, 60});
+    }
+    EXPECT_EQ(allocations, after_first);
   }
-  EXPECT_EQ(allocations, after_first);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/model/inference.hpp"
+#include "engine/model/scores.hpp"
 #include "engine/network/layout.hpp"
 #include "engine/parallel/workers.hpp"
 #include "vecprop/error.hpp"

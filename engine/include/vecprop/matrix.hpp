@@ -1,6 +1,5 @@
 #pragma once
 
-#include <concepts>
 #include <cstddef>
 #include <type_traits>
 
@@ -15,8 +14,7 @@ struct Assembly;
 }  // namespace kernels
 
 template <class T>
-concept Real = std::same_as < std::remove_const_t<T>,
-float > || std::same_as<std::remove_const_t<T>, double>;
+concept Real = (std::is_same_v<const T, const float> || std::is_same_v<const T, const double>);
 
 template <Real T>
 inline constexpr Precision precision_of = sizeof(T) == 4 ? Precision::f32 : Precision::f64;

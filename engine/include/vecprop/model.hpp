@@ -47,9 +47,9 @@ class Model {
 
   [[nodiscard]] const ModelParts& parts() const { return *parts_; }
   [[nodiscard]] std::size_t members() const { return parts_->networks.size(); }
-  [[nodiscard]] const Network& network(std::size_t member = 0) const {
-    return parts_->networks.at(member);
-  }
+  [[nodiscard]] const Network& network() const { return parts_->networks.front(); }
+  /// Throws UsageError if there is no such member; they are counted from 0.
+  [[nodiscard]] const Network& network(std::size_t member) const;
   [[nodiscard]] const Schema& schema() const { return parts_->schema; }
   [[nodiscard]] std::size_t inputs() const { return network().shape().inputs; }
   [[nodiscard]] std::size_t outputs() const { return network().shape().outputs(); }
@@ -102,8 +102,9 @@ class Predictor {
 
   /// As Model::predict, with the same bits.
   void predict(const MatrixView& inputs, const MutableMatrixView& outputs);
-  /// As Model::spread.
-  void spread(const MatrixView& inputs, const MutableMatrixView& outputs);
+  /// As Model::spread. Unless `outputs` is empty, it gets the predictions, which cost nothing more.
+  void spread(const MatrixView& inputs, const MutableMatrixView& spreads,
+              const MutableMatrixView& outputs = {});
   /// As Model::derivatives, with the same bits. The first call makes their scratch memory.
   void derivatives(const MatrixView& inputs, const MutableMatrixView& results,
                    const MutableMatrixView& outputs = {});
