@@ -36,6 +36,22 @@ function(vecprop_configure target)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
 endfunction()
 
+# Small files spend most of their time on the same headers, so those of a folder compile as one.
+function(vecprop_join_folders target)
+  if(DEFINED CMAKE_UNITY_BUILD)
+    return()
+  endif()
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  # GCC takes a joined file for a header, where an anonymous namespace would be a fault.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endfunction()
+
 add_subdirectory(kernels)
 # With every sanitizer check, each SIMD file takes minutes to compile: the asan preset narrows them.
 set(VECPROP_KERNEL_FLAGS "" CACHE STRING "More compiler flags for the kernels, as a list")

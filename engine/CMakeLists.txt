@@ -10,25 +10,13 @@ list(REMOVE_ITEM sources ${table_sources})
 add_library(vecprop STATIC ${sources})
 add_library(vecprop::vecprop ALIAS vecprop)
 vecprop_configure(vecprop)
+vecprop_join_folders(vecprop)
 target_include_directories(vecprop PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_include_directories(vecprop SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(vecprop
   PUBLIC vecprop_kernels
   PRIVATE TBB::tbb fmt::fmt ZLIB::ZLIB
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-
-# Small files spend most of their time on the same headers, so those of a folder compile as one.
-function(vecprop_compile_as_one target)
-  if(CMAKE_UNITY_BUILD)
-    return()
-  endif()
-  foreach(folder ${ARGN})
-    file(GLOB group ${folder}/*.cpp)
-    set_source_files_properties(${group} PROPERTIES UNITY_GROUP ${folder})
-  endforeach()
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-endfunction()
-vecprop_compile_as_one(vecprop io report)
 
 if(NOT VECPROP_TABLES)
   return()
@@ -44,7 +32,7 @@ add_library(vecprop_tables STATIC ${table_sources})
 add_library(vecprop::tables ALIAS vecprop_tables)
 set_target_properties(vecprop_tables PROPERTIES EXPORT_NAME tables)
 vecprop_configure(vecprop_tables)
-vecprop_compile_as_one(vecprop_tables columns table)
+vecprop_join_folders(vecprop_tables)
 target_include_directories(vecprop_tables SYSTEM PRIVATE ${VECPROP_READERS_INCLUDE_DIRS})
 target_link_libraries(vecprop_tables
   PUBLIC vecprop

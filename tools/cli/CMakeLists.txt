@@ -15,6 +15,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(vecprop_cli ${sources})
 add_executable(vecprop::cli ALIAS vecprop_cli)
 vecprop_configure(vecprop_cli)
+vecprop_join_folders(vecprop_cli)
 target_include_directories(vecprop_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 target_compile_definitions(vecprop_cli PRIVATE
