@@ -10,6 +10,10 @@ namespace {
 
 constexpr double to_be_filled = std::numeric_limits<double>::quiet_NaN();
 
+double cell_of(const Assembly& assembly, const Field& field, std::size_t row) {
+  return stored_value(assembly.stores[field.store], row, field.cell);
+}
+
 template <class T>
 void assemble_row_of(const Columns& given, std::size_t row, T* to) {
   const Columns from = given;

@@ -37,16 +37,11 @@ struct Assembly {
 void assemble_row(const Columns& from, std::size_t row, float* to);
 void assemble_row(const Columns& from, std::size_t row, double* to);
 
-// These two are not for the SIMD source, which must share no code.
-
+/// Not for the SIMD source, which must share no code.
 inline double stored_value(const Columns& from, std::size_t row, std::size_t column) {
   const std::size_t at = row * from.stride + column;
   return from.precision == Precision::f32 ? static_cast<const float*>(from.data)[at]
                                           : static_cast<const double*>(from.data)[at];
-}
-
-inline double cell_of(const Assembly& assembly, const Field& field, std::size_t row) {
-  return stored_value(assembly.stores[field.store], row, field.cell);
 }
 
 }  // namespace vecprop::kernels

@@ -1,9 +1,12 @@
 #include "engine/data/ranges.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <limits>
 #include <optional>
 #include <span>
+#include <tuple>
 
 #include "engine/backend.hpp"
 #include "engine/parallel/reduce.hpp"
@@ -11,6 +14,15 @@
 
 namespace vecprop {
 namespace {
+
+struct WeighedRow {
+  std::size_t row;
+  double weight;
+};
+/// Rows with gaps are summed column by column, in lots of no more rows than the processor's own
+/// prefetcher can follow.
+using Lot = std::vector<WeighedRow>;
+constexpr std::size_t rows_of_a_lot = 16;
 
 /// Sums about a value of each column, so that a large offset does not swallow the variance.
 struct Moments {
@@ -36,21 +48,19 @@ struct Moments {
     }
   }
 
-  template <class T>
-  void add_row_with_gaps(const T* values, const double* origin, double row_weight) {
-    for (std::size_t i = 0; i < low.size(); ++i) {
-      if (std::isnan(values[i])) continue;
-      add_value(i, values[i], origin, row_weight);
-      weights[i] += row_weight;
+  /// `value_of(row)` is NaN for a gap.
+  template <class ValueOf>
+  void add_column(std::size_t i, const Lot& lot, double origin, const ValueOf& value_of) {
+    // In registers meanwhile.
+    std::array own = {low[i], high[i], weights[i], sum[i], squares[i]};
+    for (const auto [row, row_weight] : lot) {
+      const double value = value_of(row);
+      if (std::isnan(value)) continue;
+      const double offset = value - origin;
+      own = {std::min(own[0], value), std::max(own[1], value), own[2] + row_weight,
+             own[3] + row_weight * offset, own[4] + row_weight * offset * offset};
     }
-  }
-
-  void add_value(std::size_t i, double value, const double* origin, double row_weight) {
-    const double offset = value - origin[i];
-    low[i] = std::min(low[i], value);
-    high[i] = std::max(high[i], value);
-    sum[i] += row_weight * offset;
-    squares[i] += row_weight * offset * offset;
+    std::tie(low[i], high[i], weights[i], sum[i], squares[i]) = std::tuple_cat(own);
   }
 
   void add(const Moments& part) {
@@ -71,10 +81,10 @@ struct Moments {
     for (std::vector<double>* sums : {&weights, &sum, &squares}) ranks().combine(*sums);
   }
 
-  double weight = 0;
+  double weight = 0;  ///< of the rows that were added whole
   std::vector<double> low;
   std::vector<double> high;
-  std::vector<double> weights;  ///< in place of `weight`, for rows with gaps
+  std::vector<double> weights;  ///< of those that were added by column
   std::vector<double> sum;
   std::vector<double> squares;
 };
@@ -114,49 +124,85 @@ std::vector<double> first_values(const MatrixView& columns, const RowSet& rows) 
   return values;
 }
 
-/// Sums assembled rows field by field. An input that has its origin adds nothing, so of a column's
-/// categories a row concerns two at most: its own, and the one whose origin is 1.
+/// The inputs of a column of categories. The one at `first` has the origin 1, and is summed as any
+/// column is. To the others, only the rows of their own category add anything.
+template <class CellOf>
+void add_categories(Moments& part, const kernels::Field& field, std::size_t first, const Lot& lot,
+                    const CellOf& cell_of) {
+  part.add_column(field.input + first, lot, 1, [&](std::size_t row) {
+    const double cell = cell_of(row);
+    return cell >= 0 ? static_cast<double>(cell == static_cast<double>(first))
+                     : std::numeric_limits<double>::quiet_NaN();
+  });
+  for (const auto [row, weight] : lot) {
+    const double cell = cell_of(row);
+    if (!(cell >= 0) || cell == static_cast<double>(first)) continue;
+    const std::size_t input = field.input + static_cast<std::size_t>(cell);
+    part.high[input] = 1;
+    part.sum[input] += weight;
+    part.squares[input] += weight;
+  }
+}
+
+/// Calls `add(lot)` for the rows of a chunk.
+template <class Add>
+void for_each_lot(const Sample& sample, const Chunk& chunk, const Add& add) {
+  Lot lot;
+  for (std::size_t begin = chunk.begin; begin < chunk.end; begin += rows_of_a_lot) {
+    lot.clear();
+    sample.rows.for_each(begin, std::min(begin + rows_of_a_lot, chunk.end), [&](std::size_t row) {
+      lot.push_back({row, sample.weight_of(row)});
+    });
+    add(lot);
+  }
+}
+
 void add_fields(Moments& part, const MatrixView& inputs, const Sample& sample, const Chunk& chunk,
                 const double* origin) {
   const std::span fields = fields_of(inputs);
-  std::vector<std::size_t> first_categories;
+  std::vector<std::size_t> firsts;
   for (const kernels::Field& field : fields) {
     const double* own = origin + field.input;
-    first_categories.push_back(std::find(own, own + field.categories, 1) - origin);
+    const double* one = std::find(own, own + field.categories, 1);
+    firsts.push_back(one == own + field.categories ? 0 : static_cast<std::size_t>(one - own));
   }
-  sample.rows.for_each(chunk.begin, chunk.end, [&](std::size_t row) {
-    const double weight = sample.weight_of(row);
-    part.weight += weight;
+  for_each_lot(sample, chunk, [&](const Lot& lot) {
     for (std::size_t i = 0; i < fields.size(); ++i) {
       const kernels::Field& field = fields[i];
-      const double cell = kernels::cell_of(*inputs.assembly, field, inputs.first_row + row);
-      if (field.indicator) {
-        const std::size_t input = field.input + std::max<std::size_t>(field.categories, 1);
-        part.add_value(input, std::isnan(cell) ? 1 : 0, origin, weight);
-        part.weights[input] += weight;
+      const auto cell_of = [store = inputs.assembly->stores[field.store], cell = field.cell,
+                            first_row = inputs.first_row](std::size_t row) {
+        return kernels::stored_value(store, first_row + row, cell);
+      };
+      if (field.categories > 0) {
+        add_categories(part, field, firsts[i], lot, cell_of);
+      } else {
+        part.add_column(field.input, lot, origin[field.input], cell_of);
       }
-      if (std::isnan(cell) || (field.categories > 0 && cell == kernels::unknown_category)) continue;
-      part.weights[field.input] += weight;
-      if (field.categories == 0) {
-        part.add_value(field.input, cell, origin, weight);
-      } else if (const std::size_t own = field.input + static_cast<std::size_t>(cell);
-                 own != first_categories[i]) {
-        part.add_value(own, 1, origin, weight);
-        part.add_value(first_categories[i], 0, origin, weight);
-      }
+      if (!field.indicator) continue;
+      const std::size_t input = field.input + std::max<std::size_t>(field.categories, 1);
+      part.add_column(input, lot, origin[input], [&](std::size_t row) {
+        return static_cast<double>(std::isnan(cell_of(row)));
+      });
     }
   });
-  for (const kernels::Field& field : fields) {
-    std::fill_n(&part.weights[field.input], field.categories, double{part.weights[field.input]});
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    double* weights = &part.weights[fields[i].input];
+    std::fill_n(weights, fields[i].categories, double{weights[firsts[i]]});
   }
 }
 
 void add_rows(Moments& part, const MatrixView& columns, const Sample& sample, const Chunk& chunk,
               const double* origin) {
+  if (columns.gaps) {
+    return for_each_lot(sample, chunk, [&](const Lot& lot) {
+      for (std::size_t i = 0; i < columns.columns; ++i) {
+        part.add_column(i, lot, origin[i], [&](std::size_t row) { return columns(row, i); });
+      }
+    });
+  }
   with_precision(columns.precision, [&]<class T>(T) {
     sample.rows.for_each(chunk.begin, chunk.end, [&](std::size_t row) {
       const T* values = static_cast<const T*>(columns.data) + row * columns.stride;
-      if (columns.gaps) return part.add_row_with_gaps(values, origin, sample.weight_of(row));
       part.add_row(values, origin, sample.weight_of(row));
     });
   });
@@ -184,7 +230,7 @@ std::vector<ColumnRange> column_ranges(const MatrixView& columns, const Sample& 
 
   std::vector<ColumnRange> ranges;
   for (std::size_t i = 0; i < origin.size(); ++i) {
-    const double weight = columns.gaps ? total.weights[i] : total.weight;
+    const double weight = total.weight + total.weights[i];
     const double offset = total.sum[i] / weight;
     ColumnRange range{total.low[i], total.high[i], origin[i] + offset,
                       std::sqrt(total.squares[i] / weight - offset * offset)};

@@ -97,6 +97,7 @@ template <class B>
   using Doubles = xsimd::batch<double, typename B::arch_type>;
   constexpr size_t most_fields = 8;
   constexpr size_t most_rows = 256;
+  constexpr size_t ahead = 3 * most_fields;
   alignas(64) double cells[most_fields * most_rows];
   const Field* const end = from.assembly->fields + from.assembly->count;
   for (size_t done = 0; done < rows.count; done += most_rows) {
@@ -111,6 +112,12 @@ template <class B>
       }
       const Columns run = stored(from, field->store, field->cell, count);
       with_data(run, [&](const auto* data) VECPROP_INLINED {
+        // Long rows have left the nearest caches since the lookahead.
+        if (field->cell + ahead < from.assembly->stores[field->store].count && count > 4) {
+          for (size_t i = 0; i < part.count; ++i) {
+            __builtin_prefetch(data + row_of(part, i) * run.stride + ahead, 0, 2);
+          }
+        }
         transfer_rows<Doubles>(run, data, part, 0, +cells, expander.rows);
       });
       for (size_t i = 0; i < count; ++i) expander.expand(*field++, cells + i * expander.rows);

@@ -36,6 +36,7 @@ VECPROP_INLINE void fetch_starts(const BasicColumns<Void>& columns, const Pick& 
 }
 
 [[gnu::noinline]] inline void fetch_stores(const Columns& inputs, const Pick& rows) {
+  asm volatile("");  // or GCC drops the call, since to prefetch has no effect that it knows of
   for (size_t store = 0; store < 2; ++store) {
     const size_t count = inputs.assembly->stores[store].count;
     if (count > 0) fetch_starts(stored(inputs, store, 0, count), rows);
