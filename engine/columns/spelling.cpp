@@ -78,7 +78,8 @@ std::optional<std::string> doubt_spellings(const std::string& column,
 
 ValueFinder::ValueFinder(const std::vector<std::string>& values) : by_text_(values) {
   for (std::size_t index = 0; index < values.size(); ++index) {
-    if (const auto number = table::to_any_number(values[index])) add(by_value_[*number], index);
+    if (const auto number = table::to_any_number(values[index]))
+      add(by_value_[key_of(*number)], index);
   }
 }
 
@@ -86,7 +87,7 @@ std::optional<std::size_t> ValueFinder::find(const Table& table, std::size_t row
                                              std::size_t column) const {
   // A number comes first, which spares the making of its text.
   if (const double value = table.numbers()(row, column); std::isfinite(value)) {
-    const auto same = by_value_.find(value);
+    const auto same = by_value_.find(key_of(value));
     if (same != by_value_.end() && same->second.count == 1) return same->second.index;
   }
   const TextIndex::Match match = by_text_.find(table.text(row, column));

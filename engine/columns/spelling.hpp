@@ -1,6 +1,8 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -41,6 +43,11 @@ class TextIndex {
 [[nodiscard]] std::optional<std::string> doubt_spellings(const std::string& column,
                                                          const std::vector<std::string>& values);
 
+/// Equal numbers have equal keys, which are far quicker to hash.
+[[nodiscard]] inline std::uint64_t key_of(double number) {
+  return std::bit_cast<std::uint64_t>(number + 0.0);  // which makes -0 into 0
+}
+
 /// Finds which of some classes or categories a cell holds, by its text or else by its value.
 class ValueFinder {
  public:
@@ -51,7 +58,7 @@ class ValueFinder {
 
  private:
   TextIndex by_text_;
-  std::unordered_map<double, TextIndex::Match> by_value_;
+  std::unordered_map<std::uint64_t, TextIndex::Match> by_value_;  ///< by `key_of`
 };
 
 }  // namespace vecprop

@@ -15,12 +15,12 @@ namespace vecprop {
 namespace {
 
 /// Calls `take(row)`, in rising order and until it returns false, for the first row with each
-/// `key_of(row)` in a column, and for some later ones. The search is shared between threads.
-template <class KeyOf, class Take>
-void visit_new_values(const Table& table, std::size_t column, const KeyOf& key_of,
+/// `key_at(row)` in a column, and for some later ones. The search is shared between threads.
+template <class KeyAt, class Take>
+void visit_new_values(const Table& table, std::size_t column, const KeyAt& key_at,
                       const Take& take) {
   struct Searcher {
-    std::unordered_set<decltype(key_of(0))> seen;
+    std::unordered_set<decltype(key_at(0))> seen;
     WordMemo memo;
   };
   const MatrixView cells = table.numbers();
@@ -35,7 +35,7 @@ void visit_new_values(const Table& table, std::size_t column, const KeyOf& key_o
       const double cell = cells(row, column);
       if (table::is_gap(cell)) continue;
       own.memo.recall(cell, column, [&] {
-        if (own.seen.insert(key_of(row)).second) found[chunk.slot].push_back(row);
+        if (own.seen.insert(key_at(row)).second) found[chunk.slot].push_back(row);
         return 0.0;
       });
     }
@@ -55,7 +55,8 @@ std::map<double, std::size_t> distinct_numbers(const Table& table, std::size_t c
     return cells(row, column);
   };
   std::map<double, std::size_t> first_rows;
-  visit_new_values(table, column, number, [&](std::size_t row) {
+  const auto key = [&](std::size_t row) { return key_of(number(row)); };
+  visit_new_values(table, column, key, [&](std::size_t row) {
     first_rows.try_emplace(number(row), row);
     return first_rows.size() <= most;
   });

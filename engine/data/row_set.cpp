@@ -111,10 +111,15 @@ void RowCursor::list_next() {
 std::size_t RowCursor::list_in_order(std::size_t* rows) {
   std::size_t count = 0;
   std::size_t place = place_;
-  while (count < size_ && place < end_) {
-    const std::uint64_t ahead = set_->members_[place / 64] >> (place % 64);
-    place += ahead == 0 ? 64 - place % 64 : static_cast<std::size_t>(std::countr_zero(ahead));
-    if (ahead != 0 && place < end_) rows[count++] = place++;
+  const std::size_t size = size_;
+  const std::uint64_t* members = set_->members_.data();
+  while (count < size && place < end_) {
+    const std::size_t length = std::min(64 - place % 64, end_ - place);
+    std::uint64_t ahead = members[place / 64] >> (place % 64) & ~std::uint64_t{0} >> (64 - length);
+    for (; ahead != 0 && count < size; ahead &= ahead - 1) {
+      rows[count++] = place + static_cast<std::size_t>(std::countr_zero(ahead));
+    }
+    place += ahead == 0 ? length : static_cast<std::size_t>(std::countr_zero(ahead));
   }
   place_ = place;
   return count;

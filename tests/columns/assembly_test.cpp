@@ -65,6 +65,17 @@ TEST(Assembly, TrainsToTheBytesOfAMatrix) {
   }
 }
 
+TEST(Assembly, CountsUnseenCategoriesAlikeOnAnyThreads) {
+  const Model model = model_of(training("c,y\ntea,0.5\nmilk,1.5\ntea,2.5\n"));
+  std::string text = "c\n";
+  for (int row = 0; row < 9000; ++row) text += row % 3 < 2 ? "tea\n" : fmt::format("new {}\n", row);
+  for (const std::size_t threads : {1, 3}) {
+    EXPECT_THAT(
+        Dataset::for_prediction(Table::parse(text, "t", {.threads = threads}), model).notes(),
+        ElementsAre(HasSubstr("c (3000, such as 'new 2')")));
+  }
+}
+
 TEST(Assembly, PredictsTheBitsOfAMatrixOnEveryBackend) {
   const Dataset data = training(every_kind(60, true, 3), every_role);
   const Model trained = train({data.rows(), data.schema()}, {.hidden = {{5}}, .epochs = 1}).model;

@@ -92,6 +92,11 @@ TEST(Inputs, AnUnseenCategoryIsRefusedByAModelThatCannotFillIt) {
               Refuses<DataError>("line 3", "no category 'ale'"));
 }
 
+TEST(Inputs, ZeroIsOneCategoryWithEitherSign) {
+  const Dataset data = training("n,y\n0,1\n-0.0,1\n1,1\n", {.categories = {"n"}});
+  EXPECT_THAT(values(data.rows().inputs), ElementsAre(1, 0, 1, 0, 0, 1));
+}
+
 TEST(Inputs, LetterCaseKeepsCategoriesApartWithAWarning) {
   const Dataset data = training("gene,y\nAa,1\naa,2\nAa,3\n");
   EXPECT_THAT(values(data.rows().inputs), ElementsAre(1, 0, 0, 1, 1, 0));
