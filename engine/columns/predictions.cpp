@@ -110,12 +110,13 @@ class BlockWriter {
     const std::size_t width = plain + (form_.derived.empty() ? 0 : outputs_ * inputs.columns);
     values_.resize(inputs.rows * width);
     const MutableMatrixView outputs(values_.data(), inputs.rows, outputs_, width);
-    if (width == plain) {
-      predictor_.predict(inputs, outputs);
-    } else {
+    if (with_spread_)
+      predictor_.spread(inputs, {&values_[outputs_], inputs.rows, outputs_, width}, outputs);
+    if (width > plain) {
       predictor_.derivatives(inputs, {&values_[plain], inputs.rows, width - plain, width}, outputs);
+    } else if (!with_spread_) {
+      predictor_.predict(inputs, outputs);
     }
-    if (with_spread_) predictor_.spread(inputs, {&values_[outputs_], inputs.rows, outputs_, width});
     const auto overflow = std::ranges::find_if(values_, [](double x) { return !std::isfinite(x); });
     if (overflow != values_.end()) {
       const std::size_t row = static_cast<std::size_t>(overflow - values_.begin()) / width;

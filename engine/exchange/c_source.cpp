@@ -106,8 +106,8 @@ class CWriter {
   void add(std::string_view part, std::string_view form) { blanks_[part] += filled(form, blanks_); }
 
   void add_table(std::string_view type, std::string_view name, const std::string& values) {
-    blanks_["tables"] +=
-        fmt::format("\n{} {}_{} = {{\n  {}}};\n", type, blanks_["p"], name, values);
+    append(blanks_["tables"],
+           {"\n", type, " ", blanks_["p"], "_", name, " = {\n  ", values, "};\n"});
   }
 
   void add_numbers(std::string_view name, const std::vector<double>& values) {
@@ -163,7 +163,7 @@ class CWriter {
             list.add(unit < layer.units() ? literal_of(values[unit], precision_) : "0");
           }
         }
-        *table++ += fmt::format("{}{{{}}}", member == 0 ? "" : ",\n  ", list.take());
+        append(*table++, {member == 0 ? "{" : ",\n  {", list.take(), "}"});
       }
     }
     add("tables",

@@ -162,8 +162,10 @@ std::string row_of(const std::vector<double>& values, Precision precision = Prec
     list.add(std::isnan(value) ? "NaN" : digits_of(value, precision));
   }
   // The digits of an f32 mean that very number only once they are rounded to one.
-  return precision == Precision::f32 ? fmt::format("double(single([{}]))", list.take())
-                                     : fmt::format("[{}]", list.take());
+  const bool narrow = precision == Precision::f32;
+  std::string row;
+  append(row, {narrow ? "double(single([" : "[", list.take(), narrow ? "]))" : "]"});
+  return row;
 }
 
 /// Beyond plain ASCII a text is given by its bytes, whatever encoding the reader assumes.
@@ -187,7 +189,7 @@ std::string cells_of(const std::vector<std::string>& texts) {
 std::string tables_of(const Model& model, const Pipeline& pipeline) {
   std::string text;
   const auto store = [&](std::string_view field, const std::string& value) {
-    text += fmt::format("stored.{} = {};\n", field, value);
+    append(text, {"stored.", field, " = ", value, ";\n"});
   };
   std::vector<double> indicator;
   std::vector<double> literal;
@@ -216,9 +218,8 @@ std::string tables_of(const Model& model, const Pipeline& pipeline) {
     for (const Dense& layer : layers_of(model.network(member))) {
       const std::string place = fmt::format("{{{}, {}}}", member + 1, ++k);
       store("bias" + place, row_of(layer.bias, precision));
-      store("weights" + place,
-            fmt::format("reshape({}, {}, {}).'", row_of(layer.weights, precision), layer.units(),
-                        layer.inputs()));
+      append(text, {"stored.weights", place, " = reshape(", row_of(layer.weights, precision),
+                    fmt::format(", {}, {}).';\n", layer.units(), layer.inputs())});
     }
   }
   return text;

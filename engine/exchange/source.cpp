@@ -10,14 +10,25 @@
 
 namespace vecprop::exchange {
 
+void append(std::string& text, const std::vector<std::string_view>& parts) {
+  std::size_t size = text.size();
+  for (const std::string_view part : parts) size += part.size();
+  text.reserve(size);
+  for (const std::string_view part : parts) text += part;
+}
+
 std::string filled(std::string_view form, const Blanks& blanks) {
-  std::string text;
+  std::vector<std::string_view> parts;
   for (std::size_t open = form.find('$'); open != form.npos; open = form.find('$')) {
     const std::size_t close = form.find('$', open + 1);
-    text.append(form.substr(0, open)).append(blanks.at(form.substr(open + 1, close - open - 1)));
+    parts.insert(parts.end(),
+                 {form.substr(0, open), blanks.at(form.substr(open + 1, close - open - 1))});
     form.remove_prefix(close + 1);
   }
-  return text.append(form);
+  parts.push_back(form);
+  std::string text;
+  append(text, parts);
+  return text;
 }
 
 std::string in_quotes(std::string_view text) {

@@ -5,12 +5,16 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "vecprop/functions.hpp"
 
 // What the writers of C and MATLAB source share.
 
 namespace vecprop::exchange {
+
+/// Copies each part once: one may hold all the weights.
+void append(std::string& text, const std::vector<std::string_view>& parts);
 
 using Blanks = std::map<std::string_view, std::string>;
 

@@ -22,7 +22,10 @@ std::string csv_cell(std::string text) {
   const auto padded = [&](std::string_view space) {
     return text.starts_with(space) || text.ends_with(space);
   };
-  if (text.find_first_of(",;\"\t\r\n") == text.npos && !padded(" ") && !padded("\u00A0")) {
+  const auto special = [](char c) {
+    return c == ',' || c == ';' || c == '"' || c == '\t' || c == '\r' || c == '\n';
+  };
+  if (std::ranges::none_of(text, special) && !padded(" ") && !padded("\u00A0")) {
     return text;
   }
   std::string quoted = "\"";

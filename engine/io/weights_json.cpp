@@ -9,21 +9,29 @@ namespace vecprop {
 namespace {
 
 /// One line for each unit's weights, so that the text reads as the matrix does.
-std::string layer_text(const Network& network, std::size_t layer) {
+void append_layer(const Network& network, std::size_t layer, std::string& text) {
   const Layer& form = network.shape().layers[layer];
-  std::string rows;
+  text += fmt::format("  {{\n   \"activation\": \"{}\",\n   \"weights\": [\n",
+                      name_of(form.activation));
   std::vector<double> weights(network.shape().inputs_of(layer));
   std::vector<double> biases(form.units);
   for (std::size_t unit = 0; unit < form.units; ++unit) {
     for (std::size_t input = 0; input < weights.size(); ++input) {
       weights[input] = network.weight(layer, unit, input);
     }
-    rows.append(unit == 0 ? "    [" : ",\n    [").append(join_shortest(weights, ',')).append("]");
+    text.append(unit == 0 ? "    [" : ",\n    [").append(join_shortest(weights, ',')).append("]");
     biases[unit] = network.bias(layer, unit);
   }
-  return fmt::format(
-      "  {{\n   \"activation\": \"{}\",\n   \"weights\": [\n{}\n   ],\n   \"bias\": [{}]\n  }}",
-      name_of(form.activation), rows, join_shortest(biases, ','));
+  text += fmt::format("\n   ],\n   \"bias\": [{}]\n  }}", join_shortest(biases, ','));
+}
+
+void append_layers(const Network& network, std::string& text) {
+  text += "\"layers\": [\n";
+  for (std::size_t layer = 0; layer < network.shape().layers.size(); ++layer) {
+    if (layer > 0) text += ",\n";
+    append_layer(network, layer, text);
+  }
+  text += "\n ]";
 }
 
 void require_numbers(const Json& value, std::size_t count, std::string_view place,
@@ -84,15 +92,6 @@ std::vector<Network> networks_of(const Json& root) {
   return networks;
 }
 
-std::string layers_text(const Network& network) {
-  std::string text = "\"layers\": [\n";
-  for (std::size_t layer = 0; layer < network.shape().layers.size(); ++layer) {
-    text.append(layer == 0 ? "" : ",\n").append(layer_text(network, layer));
-  }
-  text += "\n ]";
-  return text;
-}
-
 }  // namespace
 
 std::string to_weights_json(const Model& model) {
@@ -103,12 +102,16 @@ std::string to_weights_json(const Model& model) {
       if (!description.contains(key)) continue;
       text += fmt::format(" \"{}\": {},\n", key, description.at(key).dump());
     }
-    if (model.members() == 1) return std::move(text) + " " + layers_text(model.network()) + "\n}\n";
-    text += " \"members\": [";
+    constexpr std::size_t usual_number = 22;
+    text.reserve(text.size() +
+                 usual_number * model.members() * model.network().shape().parameter_count());
+    const bool several = model.members() > 1;
     for (std::size_t i = 0; i < model.members(); ++i) {
-      text += (i == 0 ? "{" : ", {") + layers_text(model.network(i)) + "}";
+      text += !several ? " " : i == 0 ? " \"members\": [{" : "}, {";
+      append_layers(model.network(i), text);
     }
-    return std::move(text) + "]\n}\n";
+    text += several ? "}]\n}\n" : "\n}\n";
+    return text;
   });
 }
 

@@ -28,8 +28,9 @@ Matrix worst_of(const std::vector<std::string>& names, const Counts& counts) {
   std::vector<double> mistakes(names.size());
   for (std::size_t i = 0; i < names.size(); ++i) {
     for (std::size_t j = 0; j < names.size(); ++j) {
-      mistakes[i] += i == j ? 0 : counts[i][j];
-      mistakes[j] += i == j ? 0 : counts[i][j];
+      if (i == j || counts[i][j] == 0) continue;
+      mistakes[i] += counts[i][j];
+      mistakes[j] += counts[i][j];
     }
   }
   std::vector<std::size_t> order(names.size());
@@ -44,7 +45,7 @@ Matrix worst_of(const std::vector<std::string>& names, const Counts& counts) {
   matrix.names.emplace_back("(all others)");
   for (std::size_t i = 0; i < names.size(); ++i) {
     for (std::size_t j = 0; j < names.size(); ++j) {
-      matrix.counts[places[i]][places[j]] += counts[i][j];
+      if (counts[i][j] != 0) matrix.counts[places[i]][places[j]] += counts[i][j];
     }
   }
   return matrix;

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
 #include <functional>
 
 #include "engine/report/chart.hpp"
@@ -21,6 +24,42 @@ struct Curve {
   double area = 0;
 };
 
+/// Finds places among falling probabilities. With thousands of classes, a whole binary search for
+/// each would take longer than the training; their bits, which fall too, narrow it to a step or
+/// two.
+class Places {
+ public:
+  /// There must be at least one.
+  explicit Places(const std::vector<double>& falling)
+      : scores_(falling), top_(bits_of(falling.front())), range_(top_ - bits_of(falling.back())) {
+    while (range_ >> shift_ > 8 * scores_.size()) ++shift_;
+    for (std::size_t i = 0; i < scores_.size(); ++i) starts_.resize(bin_of(scores_[i]) + 1, i);
+    starts_.push_back(scores_.size());
+  }
+
+  /// How many are above `score`.
+  [[nodiscard]] std::size_t of(double score) const {
+    const std::size_t* bin = &starts_[bin_of(score)];
+    return std::lower_bound(scores_.data() + bin[0], scores_.data() + bin[1], score,
+                            std::greater{}) -
+           scores_.data();
+  }
+
+ private:
+  static std::uint64_t bits_of(double score) {
+    return std::bit_cast<std::uint64_t>(std::abs(score));
+  }
+  [[nodiscard]] std::size_t bin_of(double score) const {
+    return std::min(top_ - std::min(bits_of(score), top_), range_) >> shift_;
+  }
+
+  const std::vector<double>& scores_;
+  std::uint64_t top_;
+  std::uint64_t range_;
+  int shift_ = 0;
+  std::vector<std::size_t> starts_;
+};
+
 /// Each row's probability of each class from `first` up to `end` is one score, which is positive if
 /// the row is of that class. Empty unless there are scores of both kinds.
 std::optional<Curve> curve_of(const std::vector<Row>& rows, std::size_t first, std::size_t end) {
@@ -31,6 +70,8 @@ std::optional<Curve> curve_of(const std::vector<Row>& rows, std::size_t first, s
   }
   std::ranges::sort(scores, std::greater{});
   scores.erase(std::unique(scores.begin(), scores.end()), scores.end());
+  if (scores.empty()) return std::nullopt;
+  const Places places(scores);
 
   // Step 2k has the scores just above scores[k], and step 2k + 1 those that equal it.
   Points steps(2 * scores.size() + 1, {0, 0});
@@ -39,9 +80,8 @@ std::optional<Curve> curve_of(const std::vector<Row>& rows, std::size_t first, s
   for (const Row& row : rows) {
     for (std::size_t label = first; label < end; ++label) {
       const double score = row.outputs[label];
-      const auto at = std::ranges::lower_bound(scores, score, std::greater{});
-      const std::size_t step = 2 * static_cast<std::size_t>(at - scores.begin()) +
-                               (at != scores.end() && *at == score ? 1 : 0);
+      const std::size_t at = places.of(score);
+      const std::size_t step = 2 * at + (at < scores.size() && scores[at] == score ? 1 : 0);
       const auto side = label == row.label() ? &Point::y : &Point::x;
       steps[step].*side += row.weight;
       total.*side += row.weight;

@@ -14,14 +14,16 @@ namespace {
 constexpr std::string_view no_break_space = "\xC2\xA0";
 constexpr std::string_view minus_sign = "\xE2\x88\x92";
 
+// Each looks at one byte first, which spares most cells a call of memcmp.
+
 bool remove_prefix(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
+  if (!text.starts_with(prefix.front()) || !text.starts_with(prefix)) return false;
   text.remove_prefix(prefix.size());
   return true;
 }
 
 bool remove_suffix(std::string_view& text, std::string_view suffix) {
-  if (!text.ends_with(suffix)) return false;
+  if (!text.ends_with(suffix.back()) || !text.ends_with(suffix)) return false;
   text.remove_suffix(suffix.size());
   return true;
 }

@@ -60,6 +60,8 @@ using WordOffsets = std::unordered_map<std::string, std::size_t>;
 // The first short words keep one offset throughout the file, by which a reader knows them again.
 constexpr std::size_t most_known_words = 1 << 15;
 constexpr std::size_t most_known_bytes = 100;
+/// After so many, a column is taken for identifiers, which it is no use to look up.
+constexpr std::size_t most_new_in_a_row = 256;
 
 /// What the values in a run of rows do not tell. Offsets count from the start of its own `texts`.
 struct RunTexts {
@@ -76,6 +78,7 @@ RunTexts texts_of(const Table::Cells& piece, std::size_t begin, std::size_t end,
                   std::span<const Notation> notations, const WordOffsets& known) {
   RunTexts run;
   std::string key;
+  std::vector<std::size_t> new_in_a_row(notations.size());
   std::string odd;       // the text of the last Spellings so far
   std::size_t next = 0;  // the first cell that it does not cover
   const auto close_spellings = [&] {
@@ -86,12 +89,20 @@ RunTexts texts_of(const Table::Cells& piece, std::size_t begin, std::size_t end,
     const double value = piece.numbers(row, column);
     if (is_word(value)) {
       const std::size_t place = row * notations.size() + column;
+      if (new_in_a_row[column] == most_new_in_a_row) {
+        run.words.emplace_back(place, add_text(text, run.texts));
+        return;
+      }
+      const std::size_t streak = std::exchange(new_in_a_row[column], 0);
       if (const auto word = known.find(key = text); word != known.end()) {
         run.known_words.emplace_back(place, word->second);
         return;
       }
       const auto [word, is_new] = run.offsets.try_emplace(key);
-      if (is_new) word->second = add_text(text, run.texts);
+      if (is_new) {
+        word->second = add_text(text, run.texts);
+        new_in_a_row[column] = streak + 1;
+      }
       run.words.emplace_back(place, word->second);
       return;
     }

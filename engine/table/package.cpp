@@ -138,15 +138,15 @@ void Package::for_each_item(const std::string& part, std::string_view list, std:
   const std::string prefix(
       tag.substr(0, tag.substr(0, tag.find_first_of(" \t\r\n")).find(':') + 1));
   const std::string list_end = fmt::format("</{}{}", prefix, list);
-  const std::string item_end = fmt::format("</{}{}>", prefix, item);
+  const std::string item_start = fmt::format("<{}{}", prefix, item);
   bool ended = tag.ends_with('/');
   xml.erase(0, static_cast<std::size_t>(tag.data() - xml.data()) + tag.size() + 1);
   while (!ended) {
     std::size_t cut = find_end_tag(xml, list_end);
     ended = cut != xml.npos;
     if (!ended) {
-      cut = xml.rfind(item_end);
-      cut = cut == xml.npos ? 0 : cut + item_end.size();
+      cut = xml.rfind(item_start);  // of one that may not be whole yet
+      if (cut == xml.npos) cut = 0;
     }
     for (const pugi::xml_node node :
          parse({xml.data(), cut}, pugi::parse_default | pugi::parse_fragment)) {

@@ -178,6 +178,12 @@ TEST(Converted, AWordOfAnEarlierPieceIsNotStoredAgain) {
   EXPECT_EQ(parse(file_of(1000)).text(999, 0), "red");
 }
 
+TEST(Converted, KeepsIdentifiers) {
+  std::string text = "id,y\n";
+  for (int row = 0; row < 600; ++row) text += fmt::format("no. {},1\n", row % 400);
+  EXPECT_EQ(outcome(converted(text)), outcome(text));
+}
+
 TEST(Converted, TextsBeyondMemoryGoThroughAFile) {
   std::string text = "id,y\n";
   for (int row = 0; row < 300; ++row) text += fmt::format("{:x<10000},1\n", row);
