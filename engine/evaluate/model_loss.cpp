@@ -1,5 +1,6 @@
 #include "engine/evaluate/model_loss.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "engine/backend.hpp"
@@ -44,6 +45,22 @@ double ensemble_sum(const Model& model, const Sample& sample, const kernels::Exa
 }
 
 }  // namespace
+
+std::optional<double> loss_from_metrics(const Model& model, const Metrics& metrics, Loss loss) {
+  if (metrics.classification) {
+    const bool softmax = model.network().shape().layers.back().activation == Activation::softmax;
+    if (loss != Loss::cross_entropy || !softmax) return std::nullopt;
+    return metrics.classification->log_loss;
+  }
+  const std::vector<double>& spreads = model.parts().output_scaling.spread;
+  // A constant target is predicted exactly, whatever its unit gives.
+  if (loss != Loss::mse || std::ranges::count(spreads, 0) > 0) return std::nullopt;
+  double squares = 0;
+  for (std::size_t i = 0; i < model.outputs(); ++i) {
+    squares += std::pow(metrics.by_output[i].rmse / (spreads.empty() ? 1 : spreads[i]), 2);
+  }
+  return squares / static_cast<double>(model.outputs());
+}
 
 double model_loss(const Model& model, const Sample& sample, Loss loss, const kernels::Table& table,
                   Workers& workers) {

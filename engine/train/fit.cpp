@@ -9,6 +9,7 @@
 #include "engine/evaluate/metrics.hpp"
 #include "engine/evaluate/model_loss.hpp"
 #include "engine/train/runs/members.hpp"
+#include "engine/train/runs/side_by_side.hpp"
 #include "engine/train/setup/defaults.hpp"
 #include "engine/train/setup/recipes.hpp"
 #include "engine/train/setup/start.hpp"
@@ -29,7 +30,8 @@ class Fit {
         splits_(splits_of(data, options, members_)),
         trained_(splits_.size() == 1 ? splits_[0].train : data.rows),
         weights_(options.class_weights, data.schema, trained_),
-        start_(starting_model(data, trained_, options, resources.workers)) {
+        ranges_(ranges_of(trained_, data.schema, resources.workers)),
+        start_(starting_model(data, trained_, ranges_, options)) {
     std::size_t rows = 0;
     for (const Split& split : splits_) rows = std::max(rows, split.train.rows.count());
     choose_training(options, start_, rows, splits_[0].validation && !options.keep_last,
@@ -105,27 +107,41 @@ class Fit {
     TrainResult result{members.kept[0].outcome, model_of(members, std::nullopt), options_};
     for (const Member& member : members.kept) result.parts.push_back(member.split);
     if (members_ > 1) {
-      result.loss = loss_of(result.model, trained_);
       for (const Member& member : members.kept) {
         result.members.push_back(member.outcome);
         if (result.stop == Stop::goal) result.stop = member.outcome.stop;
       }
     }
+    if (members.left_out > 0) result.stop = Stop::time;
     if (members.interrupted) result.stop = Stop::interrupted;
 
     result.train = metrics_of({{result.model, trained_}}, "training");
+    const bool estimated = trained_.rows.count() > most_rows_of_a_last_loss &&
+                           members.kept[0].outcome.stop != Stop::goal;
+    if (members_ > 1 || estimated) result.loss = training_loss(result);
     validate(members, result);
     if (data_.test) {
       result.test = metrics_of({{result.model, *data_.test}}, "test");
       result.test_loss = loss_of(result.model, *data_.test);
     }
-    warn_of_unreachable_targets(result.model, trained_, resources_.workers, result.warnings);
-    warn_of_wild_values(result.model, options_, trained_, resources_.workers, result.warnings);
+    warn_of_unreachable_targets(result.model, ranges_, result.warnings);
+    if (options_.scale == Scale::robust)
+      warn_of_wild_values(result.model, ranges_, result.warnings);
     warn_of_poor_fit(result, result.warnings);
     if (data_.from) {
       warn_of_lost_progress(loss_of(start_, trained_), result.loss, options_, result.warnings);
     }
+    if (members.left_out > 0) {
+      warn_of_short_time(members.left_out, members_ * options_.restarts.value_or(1), "networks",
+                         result.warnings);
+    }
     return result;
+  }
+
+  [[nodiscard]] double training_loss(const TrainResult& result) {
+    const std::optional<double> known =
+        loss_from_metrics(result.model, result.train, options_.loss.value_or(Loss::mse));
+    return known && !options_.class_weights ? *known : loss_of(result.model, trained_);
   }
 
   [[nodiscard]] double loss_of(const Model& model, const Sample& sample) {
@@ -148,6 +164,7 @@ class Fit {
   std::vector<Split> splits_;
   const Sample& trained_;  ///< the rows that some member trains on
   Weighing weights_;
+  Ranges ranges_;  ///< of `trained_`
   Model start_;
 };
 
@@ -159,11 +176,11 @@ TrainResult fit(const CheckedData& data, const TrainOptions& options, const Reso
   const auto began = std::chrono::steady_clock::now();
   // Their lengths differ widely, so they go in turn, and their members side by side.
   const auto job = [&](std::size_t i, const Resources& own) {
-    TrainOptions chosen = sharing_time(recipes[i], recipes.size(), resources, 1);
+    TrainOptions chosen = recipes[i];
     choose_validation(chosen, data);
     results[i] = Fit(data, chosen, own).run();
   };
-  side_by_side(recipes.size(), resources, job, 1);
+  side_by_side({.count = recipes.size(), .most_at_once = 1}, resources, job);
   if (results.size() == 1) return std::move(results[0].value());
 
   const auto interrupted = [](const auto& result) {

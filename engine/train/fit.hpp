@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/train/runs/side_by_side.hpp"
+#include "engine/train/runs/resources.hpp"
 #include "engine/train/setup/splits.hpp"
 
 namespace vecprop {

@@ -105,9 +105,8 @@ void join_ranges(const MatrixView& columns, const Sample& sample, std::vector<Co
 
 /// The weights stay as they are: the scaling soon settles, and they learn what is left of its
 /// drift.
-Model rescaled(const Model& model, const Sample& sample, TrainOptions options, Memory& memory,
-               Workers& workers) {
-  Ranges ranges = ranges_of(sample, model.schema(), workers);
+Model rescaled(const Model& model, const Sample& sample, Ranges ranges, TrainOptions options,
+               Memory& memory) {
   join_ranges(sample.source.inputs, sample, ranges.inputs, memory.inputs);
   join_ranges(sample.source.targets, sample, ranges.targets, memory.targets);
   options.scale = memory.scale;
@@ -145,9 +144,10 @@ std::optional<Increment> train_increment(const TrainData& data, std::string_view
     if (!data.from) throw UsageError("a memory needs the model that it came with");
     Archive::load(bytes, "the memory is damaged, or from another version", state);
   }
-  Model start = starting_model(checked, checked.rows, options, workers);
-  if (!data.from) memory.scale = options.scale;
-  if (memory.scale) start = rescaled(start, checked.rows, options, memory, workers);
+  if (!data.from) memory.scale = fill(options.scale, Scale::standard);
+  const Ranges ranges = memory.scale ? ranges_of(checked.rows, checked.schema, workers) : Ranges{};
+  Model start = starting_model(checked, checked.rows, ranges, options);
+  if (memory.scale) start = rescaled(start, checked.rows, ranges, options, memory);
   choose_steps(options, start, checked.rows.rows.count(), !memory.scale);
 
   const std::size_t members = members_of(options, checked);

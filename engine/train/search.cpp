@@ -11,7 +11,9 @@
 #include "engine/data/holdout.hpp"
 #include "engine/train/checkpoint/identity.hpp"
 #include "engine/train/fit.hpp"
+#include "engine/train/runs/side_by_side.hpp"
 #include "engine/train/setup/defaults.hpp"
+#include "engine/train/warnings.hpp"
 #include "engine/trainers/traits.hpp"
 #include "vecprop/error.hpp"
 
@@ -78,10 +80,9 @@ class Search {
       return std::pair(shape_of(hidden).parameter_count(), hidden);
     });
     // A size that the trainer refuses must not show only after all others are trained.
-    TrainOptions largest = options;
-    largest.trainer = trainer_for(options);
-    fill_settings(largest, shape_of(sizes_.back()), false);
-    fitting_ = runs_in_memory(largest.trainer, shape_of(sizes_.back()));
+    const Shape largest = shape_of(sizes_.back());
+    check_memory(trainer_for(options), largest, members_of(options, data));
+    fitting_ = runs_in_memory(trainer_for(options), largest);
     sizes_.erase(std::unique(sizes_.begin(), sizes_.end()), sizes_.end());
 
     const std::size_t rows = data.rows.rows.count();
@@ -108,20 +109,26 @@ class Search {
   SearchResult run(const Resources& resources, const Callback& finishing) && {
     const std::size_t tries = std::max<std::size_t>(folds_.size(), 1);
     const std::size_t count = sizes_.size() * tries;
-    // The last run, on all rows, takes one more round of the time.
-    const TrainOptions shared =
-        sharing_time(options_, count + (folds_.empty() ? 0 : jobs_at_once(resources, fitting_)),
-                     resources, fitting_);
+    const Jobs jobs{.count = count, .most_at_once = fitting_, .essential = tries};
+    // After folds, the run on all rows takes one more round of the time.
+    const auto rounds = static_cast<double>(rounds_of(jobs, resources));
+    const auto time_of = [&](double part) {
+      return options_.time
+                 ? std::optional(*options_.time * part / (rounds + (folds_.empty() ? 0 : 1)))
+                 : std::nullopt;
+    };
     std::vector<std::optional<Score>> scores(count);
     const auto job = [&](std::size_t index, const Resources& own) {
       try {
-        scores[index] = attempt(index / tries, index % tries, shared, own);
+        scores[index] = attempt(index / tries, index % tries, own);
       } catch (const DivergenceError&) {
         scores[index] = Score{};
         if (index == 0) divergence_ = std::current_exception();
       }
     };
-    side_by_side(count, resources, job, fitting_);
+    const std::size_t left_out = side_by_side(jobs, resources.within(time_of(rounds)), job);
+    const bool interrupted =
+        static_cast<std::size_t>(std::ranges::count_if(scores, std::logical_not())) > left_out;
     const std::optional<std::string> unsaved = resources.checkpoint.flush();
 
     std::vector<Candidate> ranking = rank(scores, tries);
@@ -137,15 +144,18 @@ class Search {
       Hidden hidden;
       for (const Layer& layer : ranking[0].shape.layers) hidden.push_back(layer.units);
       hidden.pop_back();
-      // After an interruption, the finished sizes still deserve their model.
-      const bool whole = ranking.size() == sizes_.size();
       const auto size =
           static_cast<std::size_t>(std::ranges::find(sizes_, hidden) - sizes_.begin());
-      best_ = fit(data_, sized(shared, hidden),
-                  {resources.table, resources.workers, whole ? resources.callback : finishing,
-                   resources.checkpoint.part(count + size)});
+      // After an interruption, the finished sizes still deserve their model.
+      const Resources last{resources.table, resources.workers,
+                           interrupted ? finishing : resources.callback,
+                           resources.checkpoint.part(count + size)};
+      best_ = fit(data_, sized(options_, hidden), last.within(time_of(1)));
     }
-    if (ranking.size() < sizes_.size()) best_->stop = Stop::interrupted;
+    if (interrupted) best_->stop = Stop::interrupted;
+    if (left_out > 0) {
+      warn_of_short_time(sizes_.size() - ranking.size(), sizes_.size(), "sizes", best_->warnings);
+    }
     return {std::move(ranking), folds_.size(), std::move(*best_)};
   }
 
@@ -162,14 +172,13 @@ class Search {
   }
 
   /// Empty if it was interrupted.
-  std::optional<Score> attempt(std::size_t size, std::size_t fold, const TrainOptions& options,
-                               const Resources& resources) {
+  std::optional<Score> attempt(std::size_t size, std::size_t fold, const Resources& resources) {
     CheckedData data = data_;
     if (!folds_.empty()) {
       data.test = folds_[fold];
       data.rows = data.rows.without(folds_[fold]);
     }
-    TrainResult result = fit(data, sized(options, sizes_[size]), resources);
+    TrainResult result = fit(data, sized(options_, sizes_[size]), resources);
     if (result.stop == Stop::interrupted) return std::nullopt;
     if (!folds_.empty()) {
       Score score = score_of(result.test_loss, result.test, result.seconds);

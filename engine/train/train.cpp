@@ -17,7 +17,8 @@ TrainResult train(const TrainData& data, const TrainOptions& options, Execution 
     checkpoint =
         CheckpointSlot(checkpointing, identity_of(data, options, execution.backend, workers));
   }
-  TrainResult result = fit(checked, options, {table, workers, callback, checkpoint});
+  TrainResult result =
+      fit(checked, options, Resources{table, workers, callback, checkpoint}.within(options.time));
   result.checkpoint_error = checkpoint.flush();
   result.resumed = checkpoint.resumed();
   result.backend = resolve_backend(execution.backend);

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "engine/data/scaling.hpp"
 #include "vecprop/names.hpp"
 
 namespace vecprop {
@@ -18,18 +17,28 @@ std::optional<double> skill_of(const Metrics& metrics) {
   const ClassificationMetrics& classes = metrics.classification.value();
   double total = 0;
   double logs = 0;
-  for (const std::vector<double>& line : classes.confusion) {
+  double present = 0;
+  double recalls = 0;
+  for (std::size_t i = 0; i < classes.confusion.size(); ++i) {
+    const std::vector<double>& line = classes.confusion[i];
     const double size = std::accumulate(line.begin(), line.end(), 0.0);
+    if (size == 0) continue;
     total += size;
-    logs += size > 0 ? size * std::log(size) : 0;
+    logs += size * std::log(size);
+    recalls += line[i] / size;
+    ++present;
   }
   const double entropy = std::log(total) - logs / total;
-  return entropy > 1e-9 ? std::optional(1 - classes.log_loss / entropy) : std::nullopt;
+  if (entropy <= 1e-9) return std::nullopt;
+  // Class weights, or a few sure mistakes, spoil the log loss of a model that tells the classes
+  // apart well. The mean recall shows that; above chance and squared, it is much like R².
+  const double above_chance = std::max(0.0, (recalls - 1) / (present - 1));
+  return std::max(1 - classes.log_loss / entropy, above_chance * above_chance);
 }
 
 }  // namespace
 
-void warn_of_unreachable_targets(const Model& model, const Sample& sample, Workers& workers,
+void warn_of_unreachable_targets(const Model& model, const Ranges& all,
                                  std::vector<std::string>& warnings) {
   using enum Activation;
   const Activation output = model.network().shape().layers.back().activation;
@@ -39,7 +48,7 @@ void warn_of_unreachable_targets(const Model& model, const Sample& sample, Worke
   const double least = (output == tanh ? -1 : output == silu ? -0.278 : 0) - margin;
   const bool capped = output != relu && output != silu;
   const Scaling& scaling = model.parts().output_scaling;
-  const std::vector<ColumnRange> ranges = column_ranges(sample.source.targets, sample, workers);
+  const std::vector<ColumnRange>& ranges = all.targets;
   for (std::size_t i = 0; i < ranges.size(); ++i) {
     const double center = scaling.center.empty() ? 0 : scaling.center[i];
     const double spread = scaling.spread.empty() ? 1 : scaling.spread[i];
@@ -56,15 +65,13 @@ void warn_of_unreachable_targets(const Model& model, const Sample& sample, Worke
   }
 }
 
-void warn_of_wild_values(const Model& model, const TrainOptions& options, const Sample& sample,
-                         Workers& workers, std::vector<std::string>& warnings) {
-  if (options.scale != Scale::robust) return;
-  const auto look = [&](const MatrixView& columns, const Scaling& scaling,
+void warn_of_wild_values(const Model& model, const Ranges& all,
+                         std::vector<std::string>& warnings) {
+  const auto look = [&](const std::vector<ColumnRange>& ranges, const Scaling& scaling,
                         const std::vector<std::string>& names) {
     // Standard scaling leaves no value of fewer than a million rows so far out.
     constexpr double wild = 1000;
     if (scaling.center.empty()) return;
-    const std::vector<ColumnRange> ranges = column_ranges(columns, sample, workers);
     for (std::size_t i = 0; i < ranges.size(); ++i) {
       const double center = scaling.center[i];
       const double far =
@@ -77,8 +84,8 @@ void warn_of_wild_values(const Model& model, const TrainOptions& options, const 
       return;
     }
   };
-  look(sample.source.inputs, model.parts().input_scaling, model.schema().inputs);
-  look(sample.source.targets, model.parts().output_scaling, model.schema().targets);
+  look(all.inputs, model.parts().input_scaling, model.schema().inputs);
+  look(all.targets, model.parts().output_scaling, model.schema().targets);
 }
 
 void warn_of_poor_fit(const TrainResult& result, std::vector<std::string>& warnings) {
@@ -91,6 +98,13 @@ void warn_of_poor_fit(const TrainResult& result, std::vector<std::string>& warni
       "on the {} rows, the model does hardly better than a constant. Either the inputs say little "
       "about the target, or it needs more --epochs, more --hidden units or another --trainer",
       result.validation ? "validation" : "training"));
+}
+
+void warn_of_short_time(std::size_t left_out, std::size_t wanted, std::string_view kind,
+                        std::vector<std::string>& warnings) {
+  warnings.push_back(
+      fmt::format("--time ran out after {} of the {} {}; give more, or ask for fewer",
+                  wanted - left_out, wanted, kind));
 }
 
 void warn_of_lost_progress(double first_loss, double last_loss, const TrainOptions& options,

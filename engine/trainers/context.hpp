@@ -2,6 +2,7 @@
 
 #include "engine/network/layout.hpp"
 #include "engine/objective/problem.hpp"
+#include "engine/parallel/pulse.hpp"
 #include "engine/parallel/workers.hpp"
 #include "kernels/table.hpp"
 #include "vecprop/options.hpp"
@@ -16,6 +17,7 @@ struct TrainerContext {
   const Layout<T>& layout;
   const kernels::Kernels<T>& kernels;
   Workers& workers;
+  const Pulse& pulse;  ///< empty if steps are short
 };
 
 /// What --l2 is beside an error whose row weights average 1.

@@ -13,7 +13,8 @@ namespace vecprop {
 namespace {
 
 /// The limit is fixed, so that a command works on every machine or on none.
-constexpr double most_curvature_bytes = 4e9;
+constexpr double most_bytes = 4e9;
+constexpr std::size_t most_parameters_of_an_ensemble = 1'000'000'000;
 constexpr std::size_t patience_with_tolerance = 10;
 
 const std::vector<TrainerTraits>& all_traits() {
@@ -64,12 +65,14 @@ const std::vector<TrainerTraits>& all_traits() {
       {.trainer = lbfgs,
        .takes = {"weight-decay", "l2"},
        .method = limited_memory_bfgs,
+       .bytes = limited_memory_bfgs_bytes,
        .hidden = {32},
        .stall = {.epochs = 20}},
       {.trainer = lm,
        .takes = {"weight-decay", "damping"},
        .refused_losses = {Loss::mae},
        .method = levenberg_marquardt,
+       .bytes = curvature_bytes,
        .hidden = {10},
        .precision = Precision::f64,
        .damping = 0.001,
@@ -79,6 +82,7 @@ const std::vector<TrainerTraits>& all_traits() {
        .takes = {"damping"},
        .refused_losses = {Loss::mae, Loss::huber},
        .method = bayesian_regularisation,
+       .bytes = curvature_bytes,
        .hidden = {10},
        .precision = Precision::f64,
        .damping = 0.005,
@@ -152,18 +156,30 @@ void fill_network_for(Trainer trainer, TrainOptions& options) {
 }
 
 std::size_t runs_in_memory(Trainer trainer, const Shape& shape) {
-  if (!takes(traits_of(trainer), "damping")) return SIZE_MAX;
-  return static_cast<std::size_t>(most_curvature_bytes / curvature_bytes(shape));
+  const auto bytes = traits_of(trainer).bytes;
+  return bytes == nullptr ? SIZE_MAX : static_cast<std::size_t>(most_bytes / bytes(shape));
 }
 
-void fill_settings(TrainOptions& options, const Shape& shape, bool validated) {
-  if (runs_in_memory(options.trainer, shape) == 0) {
+void check_memory(Trainer trainer, const Shape& shape, std::size_t members) {
+  shape.check();
+  if (runs_in_memory(trainer, shape) == 0) {
+    const bool lbfgs_fits = runs_in_memory(Trainer::lbfgs, shape) > 0;
     throw UsageError(fmt::format(
         "{} would need {:.1f} GB for the {} parameters of {}, and its limit is {:.0f} GB; take "
-        "--trainer lbfgs or adam, or fewer --hidden units",
-        name_of(options.trainer), curvature_bytes(shape) / 1e9, shape.parameter_count(),
-        describe(shape), most_curvature_bytes / 1e9));
+        "--trainer {}adam, or fewer --hidden units",
+        name_of(trainer), traits_of(trainer).bytes(shape) / 1e9, shape.parameter_count(),
+        describe(shape), most_bytes / 1e9, lbfgs_fits ? "lbfgs or " : ""));
   }
+  if (members * shape.parameter_count() > most_parameters_of_an_ensemble) {
+    throw UsageError(
+        fmt::format("{} networks of {} have {} parameters, and the limit is {}; take a smaller "
+                    "--ensemble, or fewer --hidden units",
+                    members, describe(shape), members * shape.parameter_count(),
+                    most_parameters_of_an_ensemble));
+  }
+}
+
+void fill_settings(TrainOptions& options, bool validated) {
   const TrainerTraits& traits = traits_of(options.trainer);
   const auto fill = [&](std::string_view name, auto& option, auto value) {
     if (!option && takes(traits, name)) option = value;

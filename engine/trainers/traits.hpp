@@ -25,6 +25,8 @@ struct TrainerTraits {
   std::vector<Loss> refused_losses = {};
   /// Null unless every step takes all rows.
   std::unique_ptr<Method> (*method)(const MethodContext&) = nullptr;
+  /// The bytes of one run. Null unless that is far more than a few copies of the network.
+  double (*bytes)(const Shape&) = nullptr;
 
   std::vector<std::size_t> hidden = {16};
   Activation activation = Activation::tanh;
@@ -58,8 +60,10 @@ void fill_network_for(Trainer trainer, TrainOptions& options);
 /// How many runs on a network of this shape fit side by side within the trainer's limit of memory.
 [[nodiscard]] std::size_t runs_in_memory(Trainer trainer, const Shape& shape);
 
-/// Fills in the settings of `options.trainer`, all but the batch, and its limits. Throws UsageError
-/// for a network that is too large for it.
-void fill_settings(TrainOptions& options, const Shape& shape, bool validated);
+/// Throws UsageError for a network, or an ensemble of them, that is too large to train.
+void check_memory(Trainer trainer, const Shape& shape, std::size_t members);
+
+/// Fills in the settings of `options.trainer`, all but the batch, and its limits.
+void fill_settings(TrainOptions& options, bool validated);
 
 }  // namespace vecprop

@@ -28,9 +28,9 @@ std::vector<double> summed(const Shape& shape, const Rows& rows, Loss loss, Back
   layout.pack(random_model(shape, precision_of<T>).network().template parameters<T>(), packed);
   SquareMatrix matrix(shape.parameter_count());
   Workers workers(0);
-  Curvature<T>(layout, kernels_in<T>(table_of(backend)), workers)
+  Curvature<T>(layout, kernels_in<T>(table_of(backend)), workers, {})
       .sum({columns_of(rows.inputs), {}, columns_of(rows.weights), false, loss},
-           RowSet(rows.count()), packed.data(), {}, matrix);
+           RowSet(rows.count()), packed.data(), matrix);
   std::vector<double> half;
   for (std::size_t i = 0; i < matrix.size(); ++i) {
     for (std::size_t j = i; j < matrix.size(); ++j) {

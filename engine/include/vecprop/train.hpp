@@ -25,6 +25,9 @@ struct TrainData {
   std::optional<RowSource> test = {};
   /// Go on from this model's weights, with its shape, columns, task and scaling.
   std::optional<Model> from = {};
+  /// Let `auto` go on at the rate that Adam trained `from` with, and not at a tenth of its usual
+  /// one.
+  bool same_rate = false;
 };
 
 enum class Stop { goal, epochs, time, patience, converged, interrupted };
@@ -79,7 +82,7 @@ struct TrainResult : Run {
   Backend backend = Backend::scalar;
   bool resumed = false;           ///< from a checkpoint
   std::size_t recipes = 1;        ///< sets of options that `auto` tried; `options` is the best
-  std::vector<Run> members = {};  ///< of an ensemble
+  std::vector<Run> members = {};  ///< of an ensemble; over 32,768 rows, `loss` is an estimate
   Metrics train = {};
   /// Each row is scored by the members that never trained on it.
   std::optional<Metrics> validation = {};

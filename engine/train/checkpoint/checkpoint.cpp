@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
 #include <mutex>
 #include <utility>
@@ -20,7 +18,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// RateGroups hand in their states this many times an interval, so that the one that writes the
+/// Runs hand in their states this many times an interval, so that the one that writes the
 /// file finds fresh ones and need not wait for the others.
 constexpr double copies_an_interval = 4;
 
@@ -32,17 +30,13 @@ struct JobState {
   std::string state;   ///< of a run
   double seconds = 0;  ///< of all sittings, up to the last state of a run within it
   double earlier_seconds = 0;
-  double least_limit =
-      std::numeric_limits<double>::infinity();  ///< of the time of a run just below
-  double earlier_limit = least_limit;
   std::optional<Clock::time_point> began;  ///< in this sitting
 
   void visit(Archive& archive) {
-    archive(state, seconds, least_limit);
-    archive.require(std::isfinite(seconds) && seconds >= 0 && least_limit >= 0);
-    if (!archive.loading()) return;
-    earlier_seconds = seconds;
-    earlier_limit = least_limit;
+    double reserved = 0;  // a field of the format that has no use
+    archive(state, seconds, reserved);
+    archive.require(std::isfinite(seconds) && seconds >= 0);
+    if (archive.loading()) earlier_seconds = seconds;
   }
 };
 
@@ -79,13 +73,6 @@ class CheckpointFile {
     return jobs_[key].earlier_seconds;
   }
 
-  [[nodiscard]] double time_limit(const std::string& key, double wanted) {
-    const std::lock_guard lock(mutex_);
-    JobState& parent = jobs_[key.substr(0, key.rfind('/'))];
-    parent.least_limit = std::min(parent.least_limit, wanted);
-    return std::min(parent.earlier_limit, wanted);
-  }
-
   void restore(const std::string& key, const Archive::Visit& visit) {
     const std::lock_guard lock(mutex_);
     up_from(key, [](JobState& job) { job.began = job.began.value_or(Clock::now()); });
@@ -112,7 +99,7 @@ class CheckpointFile {
     flush();
   }
 
-  /// RateGroups may hand in states while another waits for the disk, and one write then serves them
+  /// Runs may hand in states while another waits for the disk, and one write then serves them
   /// all.
   void flush() {
     const std::lock_guard writing(file_mutex_);
@@ -165,10 +152,6 @@ CheckpointSlot CheckpointSlot::part(std::size_t index) const {
 bool CheckpointSlot::resumed() const { return file_ && file_->resumed(); }
 
 double CheckpointSlot::earlier_seconds() const { return file_ ? file_->earlier_seconds(key_) : 0; }
-
-std::optional<double> CheckpointSlot::time_limit(std::optional<double> wanted) const {
-  return file_ && wanted ? file_->time_limit(key_, *wanted) : wanted;
-}
 
 void CheckpointSlot::restore(const Archive::Visit& visit) {
   if (!file_) return;

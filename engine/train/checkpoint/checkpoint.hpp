@@ -31,9 +31,7 @@ class CheckpointSlot {
   [[nodiscard]] bool resumed() const;
   /// What earlier sittings spent on this job.
   [[nodiscard]] double earlier_seconds() const;
-  /// A run's time limit, but no more than it or a sibling had in earlier sittings. More threads
-  /// would give each a larger part of the job's time, though that is partly spent.
-  [[nodiscard]] std::optional<double> time_limit(std::optional<double> wanted) const;
+  [[nodiscard]] bool begun_earlier() const { return earlier_seconds() > 0; }
 
   /// Begins a run, and loads its state if there is one.
   void restore(const Archive::Visit& visit);

@@ -1,7 +1,5 @@
 #include "engine/train/runs/loop.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cmath>
@@ -10,12 +8,11 @@
 
 #include "engine/backend.hpp"
 #include "engine/objective/sweep.hpp"
+#include "engine/train/runs/divergence.hpp"
 #include "engine/train/runs/run_clock.hpp"
 #include "engine/trainers/full_batch/run.hpp"
 #include "engine/trainers/mini_batch/averaging.hpp"
 #include "engine/trainers/mini_batch/learner.hpp"
-#include "vecprop/error.hpp"
-#include "vecprop/names.hpp"
 
 namespace vecprop {
 namespace {
@@ -24,14 +21,12 @@ namespace {
 constexpr std::size_t work_of_a_stretch = 100'000'000;
 /// A long epoch is also validated within, though never more often than after this many rows.
 constexpr std::size_t min_rows_between_validations = 1 << 20;
-/// A loss this many times that of the first weights, and of a unit error, has diverged.
-constexpr double divergent_growth = 1e4;
 /// A longer history keeps every second epoch, then every fourth, and so on.
 constexpr std::size_t max_history = 1 << 20;
-/// The seconds between reports from within a full-batch step.
+/// The seconds between reports from within a long step.
 constexpr double pulse_interval = 0.005;
 
-/// Thrown to end a full-batch step halfway.
+/// Thrown to end a long step halfway.
 struct Abandoned {
   Stop stop;
 };
@@ -40,22 +35,28 @@ template <class T>
 class Loop {
  public:
   Loop(const Network& start, const Problem& training, const Problem* validation,
-       const TrainOptions& options, const kernels::Table& table, Workers& workers,
-       const Callback& callback, CheckpointSlot checkpoint)
+       const TrainOptions& options, const Resources& resources)
       : training_(training),
         validation_(validation),
         options_(options),
-        callback_(callback),
-        checkpoint_(std::move(checkpoint)),
+        callback_(resources.callback),
+        checkpoint_(resources.checkpoint),
         epochs_(options.epochs.value_or(endless_epochs)),
         layout_(start.shape()),
-        sweep_(layout_, kernels_in<T>(table), workers, true),
+        sweep_(layout_, kernels_in<T>(resources.table), resources.workers, true),
         outcome_{Run(), start},
-        clock_(checkpoint_.time_limit(options.time)) {
+        clock_(resources.seconds),
+        check_divergence_(training, options, start, [this] { return first_sum(); }) {
     layout_.pack(start.parameters<T>(), parameters_);
-    const TrainerContext<T> context{options, training, layout_, kernels_in<T>(table), workers};
-    if (traits_of(options.trainer).method != nullptr) {
-      full_batch_.emplace(start, context, sweep_, table.f64, pulse_);
+    const bool full_batch = traits_of(options.trainer).method != nullptr;
+    // Only a step that is a whole stretch can be dropped without a trace.
+    if (full_batch || options.batch.value_or(1) * layout_.row_cost() >= work_of_a_stretch) {
+      pulse_ = [this] { pulse(); };
+    }
+    const TrainerContext<T> context{
+        options, training, layout_, kernels_in<T>(resources.table), resources.workers, pulse_};
+    if (full_batch) {
+      full_batch_.emplace(start, context, sweep_, resources.table.f64);
     } else {
       learner_ = averaging(
           options.trainer == Trainer::online ? online_learner(context) : batch_learner(context),
@@ -77,10 +78,10 @@ class Loop {
     const Archive::Visit state = [this](Archive& archive) { visit(archive); };
     checkpoint_.restore(state);
     if (finished_) return std::move(outcome_);
-    if (epoch_steps_ > 0) deal_rows();
+    if (epoch_steps_ > 0) deal_rows(current_epoch_);
 
     std::optional<Stop> stop;
-    while (!(stop = full_batch_ ? run_full_batch_epoch() : run_stretch())) {
+    while (!(stop = advance())) {
       if (checkpoint_.due()) checkpoint_.keep(state);
     }
     finished_ = stop != Stop::interrupted;
@@ -97,9 +98,8 @@ class Loop {
  private:
   /// All that the run carries from one stretch or full-batch epoch to the next.
   void visit(Archive& archive) {
-    // Another version of the program might choose otherwise. The threads decide a run's time.
+    // Another version of the program might choose otherwise.
     auto settings = settings_of(options_);
-    settings.erase("time");
     archive.same(settings);
     archive(finished_, outcome_);
     if (finished_) return;
@@ -114,7 +114,18 @@ class Loop {
                     current_epoch_ - (epoch_steps_ > 0 ? 1 : 0) < epochs_ && fraction_ >= 0);
   }
 
+  std::optional<Stop> advance() {
+    try {
+      return full_batch_ ? run_full_batch_epoch() : run_stretch();
+    } catch (const Abandoned& abandoned) {
+      return abandoned.stop;
+    }
+  }
+
   void conclude(Stop stop) {
+    // A schedule ends with the time, so the steps since the last validation may be the best.
+    if (stop == Stop::time && !best_.empty() && rows_unvalidated_ > 0) validate();
+    if (stop == Stop::goal && !full_batch_) kept_sum_ = epoch_sum_;
     outcome_.stop = stop;
     outcome_.seconds = clock_.read();
     outcome_.epochs = last_.number;
@@ -124,8 +135,8 @@ class Loop {
     } else {
       parameters_ = std::move(best_);
     }
-    const double sum = kept_sum_ ? *kept_sum_ : sum_over(training_, parameters_);
-    check_divergence(sum, training_.rows().count());
+    const double sum = kept_sum_ ? *kept_sum_ : last_sum();
+    check_divergence_(sum, current_epoch_);
     outcome_.loss = training_.factor() * sum;
     layout_.unpack(parameters_.data(), outcome_.network.template parameters<T>());
   }
@@ -134,40 +145,38 @@ class Loop {
     return divide_up(training_.rows().count(), learner_->step_rows());
   }
 
-  /// Sets the cursor to where the current epoch stands.
-  void deal_rows() {
+  /// Sets the cursor to where an epoch stands.
+  void deal_rows(std::size_t epoch) {
     const RowSet& rows = training_.rows();
     if (options_.no_shuffle) {
       cursor_.start(rows, 0, rows.span());
     } else {
-      cursor_.start_shuffled(rows, Random(options_.seed, Stream::shuffle, current_epoch_));
+      cursor_.start_shuffled(rows, Random(options_.seed, Stream::shuffle, epoch));
     }
     for (std::size_t step = 0; step < epoch_steps_; ++step) cursor_.advance();
   }
 
   std::optional<Stop> run_stretch() {
-    if (epoch_steps_ == 0) {
-      ++current_epoch_;
-      epoch_sum_ = 0;
-      deal_rows();
-    }
+    if (epoch_steps_ == 0) deal_rows(current_epoch_ + 1);
     const std::size_t step_rows = learner_->step_rows();
     const std::size_t steps = steps_an_epoch();
     const std::size_t most_steps = divide_up(work_of_a_stretch, step_rows * layout_.row_cost());
     const double step_length = 1 / (static_cast<double>(epochs_) * static_cast<double>(steps));
     const Stretch stretch{std::min(most_steps, steps - epoch_steps_), schedule_position(),
                           step_length};
-    epoch_sum_ += learner_->learn(cursor_, stretch, parameters_.data());
+    const double sum = learner_->learn(cursor_, stretch, parameters_.data());
+    if (epoch_steps_ == 0) ++current_epoch_;
+    epoch_sum_ = epoch_steps_ == 0 ? sum : epoch_sum_ + sum;
     epoch_steps_ += stretch.steps;
     steps_taken_ += stretch.steps;
     fraction_ = static_cast<double>(steps_taken_) * step_length;
     if (epoch_steps_ == steps) {
       epoch_steps_ = 0;
-      const double sum = options_.goal ? sum_over(training_, parameters_) : epoch_sum_;
-      return end_epoch(sum, has_settled(training_.factor() * sum));
+      if (options_.goal) epoch_sum_ = sum_over(training_, parameters_);
+      return end_epoch(epoch_sum_, has_settled(training_.factor() * epoch_sum_));
     }
 
-    if (!std::isfinite(epoch_sum_)) check_divergence(epoch_sum_, training_.rows().count());
+    if (!std::isfinite(epoch_sum_)) check_divergence_(epoch_sum_, current_epoch_);
     rows_unvalidated_ += stretch.steps * step_rows;
     if (validation_ != nullptr && rows_unvalidated_ >= std::max(min_rows_between_validations,
                                                                 4 * validation_->rows().count())) {
@@ -182,13 +191,8 @@ class Loop {
   std::optional<Stop> run_full_batch_epoch() {
     const double step_length = 1 / static_cast<double>(epochs_);
     const Stretch stretch{1, schedule_position(), step_length};
-    bool converged = false;
-    try {
-      converged = !full_batch_->advance(
-          rate_factor(options_.schedule.value_or(Schedule::constant), stretch.middle_of(0)));
-    } catch (const Abandoned& abandoned) {
-      return abandoned.stop;
-    }
+    const bool converged = !full_batch_->advance(
+        rate_factor(options_.schedule.value_or(Schedule::constant), stretch.middle_of(0)));
     fraction_ = static_cast<double>(++current_epoch_) * step_length;
     const Vector& weights = full_batch_->state().at.weights;
     flat_.assign(weights.begin(), weights.end());
@@ -209,7 +213,7 @@ class Loop {
   }
 
   std::optional<Stop> end_epoch(double sum, bool settled) {
-    check_divergence(sum, training_.rows().count());
+    check_divergence_(sum, current_epoch_);
     const double loss = training_.factor() * sum;
     last_ = {current_epoch_, loss,
              validation_ != nullptr ? std::optional(validate()) : std::nullopt, clock_.read()};
@@ -268,27 +272,19 @@ class Loop {
     outcome_.effective_parameters = full_batch_->state().effective_parameters;
   }
 
-  void check_divergence(double sum, std::size_t rows) {
-    const double unit_errors = static_cast<double>(rows * layout_.layers().back().units);
-    if (sum <= divergent_growth * unit_errors) return;
-    if (!first_sum_) {
-      AlignedVector<T> first;
-      layout_.pack(outcome_.network.template parameters<T>(), first);
-      first_sum_ = sum_over(training_, first);
-    }
-    if (!std::isfinite(*first_sum_)) {
-      throw DataError(
-          fmt::format("the loss is too large for {} before any training; scale the values, or take "
-                      "smaller first weights",
-                      name_of(precision_of<T>)));
-    }
-    // A trainer without a rate takes only steps that go down.
-    if (sum <= divergent_growth * *first_sum_ || options_.rate.empty()) return;
-    throw DivergenceError(fmt::format(
-        "training diverged in epoch {}: the loss went from {:.4g} to {:.4g}; try a rate below {}",
-        current_epoch_, training_.factor() * *first_sum_,
-        std::isnan(sum) ? std::numeric_limits<double>::infinity() : training_.factor() * sum,
-        std::ranges::max(options_.rate)));
+  double first_sum() {
+    AlignedVector<T> first;
+    layout_.pack(outcome_.network.template parameters<T>(), first);
+    return sum_over(training_, first);
+  }
+
+  double last_sum() {
+    const RowSet& rows = training_.rows();
+    if (rows.count() <= most_rows_of_a_last_loss) return sum_over(training_, parameters_);
+    RowCursor draw(most_rows_of_a_last_loss);
+    draw.start_shuffled(rows, Random(0));
+    return sweep_.loss(training_.examples(), RowSet(draw.current()), parameters_.data()) *
+           static_cast<double>(rows.count()) / most_rows_of_a_last_loss;
   }
 
   void remember(const Epoch& epoch) {
@@ -321,7 +317,7 @@ class Loop {
   std::size_t epochs_;
   Layout<T> layout_;
   Sweep<T> sweep_;
-  Pulse pulse_ = [this] { pulse(); };
+  Pulse pulse_;
   // Either a learner with its cursor, or a full-batch run.
   std::unique_ptr<Learner<T>> learner_;
   RowCursor cursor_{1};
@@ -329,12 +325,12 @@ class Loop {
   Outcome outcome_;  ///< holds the first weights until the end
   bool finished_ = false;
   RunClock clock_;
+  DivergenceCheck check_divergence_;
 
   AlignedVector<T> parameters_;
   AlignedVector<T> previous_;
   AlignedVector<T> best_;
   double best_loss_ = std::numeric_limits<double>::infinity();
-  std::optional<double> first_sum_;
   std::size_t current_epoch_ = 0;
   std::size_t epoch_steps_ = 0;  ///< taken in the current epoch; 0 between epochs
   double epoch_sum_ = 0;
@@ -356,10 +352,9 @@ class Loop {
 }  // namespace
 
 Outcome run_loop(const Network& start, const Problem& training, const Problem* validation,
-                 const TrainOptions& options, const kernels::Table& table, Workers& workers,
-                 const Callback& callback, const CheckpointSlot& checkpoint, std::string* memory) {
+                 const TrainOptions& options, const Resources& resources, std::string* memory) {
   return with_precision(start.precision(), [&]<class T>(T) {
-    Loop<T> loop(start, training, validation, options, table, workers, callback, checkpoint);
+    Loop<T> loop(start, training, validation, options, resources);
     return memory != nullptr ? std::move(loop).run_with(*memory) : std::move(loop).run();
   });
 }

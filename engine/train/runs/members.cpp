@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "engine/evaluate/model_loss.hpp"
+#include "engine/train/runs/side_by_side.hpp"
 #include "engine/trainers/traits.hpp"
 #include "vecprop/error.hpp"
 
@@ -57,8 +58,7 @@ Outcome run(const Model& start, const Network& first, const Split& split,
   std::optional<Problem> validation;
   if (split.validation && !options.keep_last)
     validation.emplace(start, *split.validation, loss, resources.workers);
-  return run_loop(first, training, validation ? &*validation : nullptr, options, resources.table,
-                  resources.workers, resources.callback, resources.checkpoint, memory);
+  return run_loop(first, training, validation ? &*validation : nullptr, options, resources, memory);
 }
 
 /// On the validation rows if there are any.
@@ -79,15 +79,14 @@ Members train_members(const Model& start, bool warm_start, std::size_t count,
                       const std::vector<Split>& splits, const TrainOptions& options,
                       const Resources& resources, std::span<std::string> memories) {
   const std::size_t restarts = options.restarts.value_or(1);
-  const std::size_t fitting = runs_in_memory(options.trainer, start.network().shape());
-  const TrainOptions shared = sharing_time(options, count * restarts, resources, fitting);
+  const Jobs jobs{count * restarts, runs_in_memory(options.trainer, start.network().shape())};
   std::vector<BestRestart> best(count);
   std::atomic<std::size_t> finished = 0;
   const auto job = [&](std::size_t index, const Resources& own) {
     const std::size_t member = index % count;
     const std::size_t restart = index / count;
     const Split& split = splits[member % splits.size()];
-    TrainOptions chosen = shared;
+    TrainOptions chosen = options;
     chosen.seed = seed_of(options.seed, member, restart);
     const Network& form = start.network();
     const Network first = warm_start || index == 0
@@ -106,9 +105,10 @@ Members train_members(const Model& start, bool warm_start, std::size_t count,
       best[member].diverged(restart);
     }
   };
-  side_by_side(count * restarts, resources, job, fitting);
+  const std::size_t left_out = side_by_side(jobs, resources, job);
 
-  Members members{.kept = {}, .interrupted = finished < count * restarts};
+  Members members{
+      .kept = {}, .interrupted = finished + left_out < jobs.count, .left_out = left_out};
   for (std::size_t member = 0; member < count; ++member) {
     if (auto outcome = std::move(best[member]).winner()) {
       members.kept.push_back({std::move(*outcome), member % splits.size()});

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "engine/train/runs/loop.hpp"
-#include "engine/train/runs/side_by_side.hpp"
 #include "engine/train/setup/splits.hpp"
 
 namespace vecprop {
@@ -19,6 +18,7 @@ struct Member {
 struct Members {
   std::vector<Member> kept;
   bool interrupted = false;
+  std::size_t left_out = 0;  ///< runs for which there was no time
 };
 
 /// Trains `count` networks, which take the splits in turn. Each is the best of the options'

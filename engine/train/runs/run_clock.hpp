@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <optional>
@@ -9,15 +10,14 @@
 
 namespace vecprop {
 
-/// The time of one run over all its sittings, and its limit. Only `read` looks at the clock.
+/// The time of one job over all its sittings, and the limit of this sitting.
 class RunClock {
  public:
   explicit RunClock(std::optional<double> limit) : left_(limit) {}
 
-  /// Returns the seconds so far, by the clock of rank 0, so that all ranks decide alike.
+  /// Looks at the clock, and returns the seconds so far. All that follows holds as of this look.
   double read() {
-    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began_;
-    sitting_ = ranks().first(taken.count());
+    sitting_ = taken();
     return seconds();
   }
 
@@ -29,7 +29,12 @@ class RunClock {
     return is_up() ? 1 : earlier_share_ + (1 - earlier_share_) * sitting_ / *left_;
   }
 
-  /// A run's part of the job's limit depends on the threads, so it is the share that carries over.
+  /// By a look of its own, which any thread may take. Empty without a limit.
+  [[nodiscard]] std::optional<double> seconds_left() const {
+    return left_ ? std::optional(std::max(0.0, *left_ - taken())) : std::nullopt;
+  }
+
+  /// Each sitting has a limit of its own, so it is the share that carries over.
   void visit(Archive& archive) {
     double spent = seconds();
     double used = share();
@@ -38,10 +43,15 @@ class RunClock {
     archive.require(std::isfinite(spent) && spent >= 0 && used >= 0 && used <= 1);
     earlier_ = spent;
     earlier_share_ = used;
-    if (left_) *left_ *= 1 - used;
   }
 
  private:
+  /// By the clock of rank 0, so that all ranks decide alike.
+  [[nodiscard]] double taken() const {
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - began_;
+    return ranks().first(time.count());
+  }
+
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   std::optional<double> left_;  ///< when this sitting began
   double earlier_ = 0;

@@ -1,12 +1,14 @@
 #include "engine/train/runs/side_by_side.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <exception>
 #include <mutex>
 #include <vector>
 
 #include "engine/network/layout.hpp"
 #include "engine/parallel/ranks.hpp"
+#include "engine/train/runs/run_clock.hpp"
 
 namespace vecprop {
 namespace {
@@ -61,45 +63,59 @@ class ProgressBoard {
   std::size_t failed_ = 0;
 };
 
+/// Jobs go in turn, each on all threads, if ranks share them or their limit would leave threads
+/// idle.
+std::size_t jobs_at_once(const Jobs& jobs, const Resources& resources) {
+  const std::size_t threads = resources.workers.threads();
+  return ranks().alone() && jobs.most_at_once >= threads ? threads : 1;
+}
+
 }  // namespace
 
-void side_by_side(std::size_t count, const Resources& resources,
-                  const std::function<void(std::size_t, const Resources&)>& job, std::size_t most) {
-  if (count == 1) return job(0, resources);
-  ProgressBoard board(count, resources.callback);
+std::size_t rounds_of(const Jobs& jobs, const Resources& resources) {
+  return divide_up(jobs.count, jobs_at_once(jobs, resources));
+}
+
+std::size_t side_by_side(const Jobs& jobs, const Resources& resources,
+                         const std::function<void(std::size_t, const Resources&)>& job) {
+  if (jobs.count == 1) {
+    job(0, resources);
+    return 0;
+  }
+  const std::size_t at_once = jobs_at_once(jobs, resources);
+  const RunClock clock(resources.seconds);
+  ProgressBoard board(jobs.count, resources.callback);
+  std::atomic<std::size_t> left_out = 0;
   const auto run = [&](std::size_t index, std::size_t threads) {
     if (!board.may_begin(index)) return;
+    const CheckpointSlot checkpoint = resources.checkpoint.part(index);
+    std::optional<double> seconds = clock.seconds_left();
+    if (seconds == 0 && index >= jobs.essential && !checkpoint.begun_earlier()) {
+      ++left_out;
+      return;
+    }
+    if (seconds) *seconds /= static_cast<double>(rounds_of(jobs, resources) - index / at_once);
     try {
       Workers workers(threads);
       job(index, {resources.table, workers,
                   [&](const Progress& progress) { return board.report(index, progress); },
-                  resources.checkpoint.part(index)});
+                  checkpoint, seconds});
       board.finish(index, nullptr);
     } catch (...) {
       board.finish(index, std::current_exception());
     }
   };
   const std::size_t threads = resources.workers.threads();
-  if (jobs_at_once(resources, most) == 1) {
-    for (std::size_t i = 0; i < count; ++i) run(i, threads);
-    return board.rethrow();
+  if (at_once == 1) {
+    for (std::size_t i = 0; i < jobs.count; ++i) run(i, threads);
+  } else {
+    const std::size_t last = jobs.count % threads;
+    resources.workers.for_each(jobs.count - last, [&](std::size_t i, std::size_t) { run(i, 1); });
+    resources.workers.for_each(
+        last, [&](std::size_t i, std::size_t) { run(jobs.count - last + i, threads / last); });
   }
-  const std::size_t last = count % threads;
-  resources.workers.for_each(count - last, [&](std::size_t i, std::size_t) { run(i, 1); });
-  resources.workers.for_each(
-      last, [&](std::size_t i, std::size_t) { run(count - last + i, threads / last); });
   board.rethrow();
-}
-
-std::size_t jobs_at_once(const Resources& resources, std::size_t most) {
-  return ranks().alone() && most >= resources.workers.threads() ? resources.workers.threads() : 1;
-}
-
-TrainOptions sharing_time(TrainOptions options, std::size_t count, const Resources& resources,
-                          std::size_t most) {
-  if (options.time)
-    *options.time /= static_cast<double>(divide_up(count, jobs_at_once(resources, most)));
-  return options;
+  return left_out;
 }
 
 }  // namespace vecprop

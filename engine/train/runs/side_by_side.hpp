@@ -3,36 +3,27 @@
 #include <cstdint>
 #include <functional>
 
-#include "engine/parallel/workers.hpp"
-#include "engine/train/checkpoint/checkpoint.hpp"
-#include "kernels/table.hpp"
-#include "vecprop/train.hpp"
+#include "engine/train/runs/resources.hpp"
 
 namespace vecprop {
 
-inline constexpr std::size_t any_number = SIZE_MAX;
-
-/// What a training job runs on.
-struct Resources {
-  const kernels::Table& table;
-  Workers& workers;
-  const Callback& callback;
-  CheckpointSlot checkpoint = {};
+struct Jobs {
+  std::size_t count;
+  std::size_t most_at_once = SIZE_MAX;
+  std::size_t essential = 1;  ///< so many begin though the time is up
 };
 
-/// Calls `job(index, its resources)` for each index below `count`: each on a thread of its own
-/// while there are jobs enough, and the last few on several. The callback hears of all, one call at
-/// a time. Once it has said stop, no job but the first begins. Of several exceptions, the caller
-/// gets that of the first job. No more than `most` run at once.
-void side_by_side(std::size_t count, const Resources& resources,
-                  const std::function<void(std::size_t, const Resources&)>& job,
-                  std::size_t most = any_number);
+/// Calls `job(index, its resources)` for each job: each on a thread of its own while there are jobs
+/// enough, and the last few on several. The callback hears of all, one call at a time. Once it has
+/// said stop, no job but the first begins. Of several exceptions, the caller gets that of the first
+/// job.
+///
+/// A job gets an equal part of the time that is left when it begins. Returns the number of jobs
+/// that were left out because there was none.
+std::size_t side_by_side(const Jobs& jobs, const Resources& resources,
+                         const std::function<void(std::size_t, const Resources&)>& job);
 
-/// Jobs go in turn, each on all threads, if ranks share them or `most` would leave threads idle.
-[[nodiscard]] std::size_t jobs_at_once(const Resources& resources, std::size_t most = any_number);
-
-/// The options of one of `count` such jobs, which share the time limit.
-[[nodiscard]] TrainOptions sharing_time(TrainOptions options, std::size_t count,
-                                        const Resources& resources, std::size_t most = any_number);
+/// How many times as long as one job they take together.
+[[nodiscard]] std::size_t rounds_of(const Jobs& jobs, const Resources& resources);
 
 }  // namespace vecprop

@@ -114,7 +114,6 @@ Shape choose_shape(TrainOptions& options, const Schema& schema) {
     return activation == Activation::relu || activation == Activation::silu;
   });
   fill(options.init, {rectified ? Init::Rule::he : Init::Rule::glorot});
-  fill(options.scale, Scale::standard);
 
   Shape shape{schema.inputs.size(), {}};
   for (std::size_t i = 0; i < hidden.size(); ++i) {
@@ -154,7 +153,7 @@ void choose_training(TrainOptions& options, const Model& start, std::size_t rows
     throw UsageError(fmt::format("--input-rate needs more units in the first layer than {}",
                                  shape.layers[0].units));
   }
-  fill_settings(options, shape, validated);
+  fill_settings(options, validated);
 }
 
 }  // namespace vecprop

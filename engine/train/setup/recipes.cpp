@@ -78,7 +78,25 @@ TrainOptions adam_recipe(TrainOptions options, const CheckedData& data) {
   return options;
 }
 
-/// RateGroups from timid to bold, each to its end, so that all validation rows together choose
+/// Keeps those of the model's own settings that `auto` would do worse without.
+TrainOptions warm_start_recipe(TrainOptions options, const CheckedData& data) {
+  const auto last = [&settings = data.from->parts().settings](const std::string& name) {
+    return settings.contains(name) ? settings.at(name) : "";
+  };
+  // A squared error would chase the far targets that its scaling and loss passed over.
+  if (last("loss") == "huber" && !options.goal) fill(options.loss, Loss::huber);
+  if (last("trainer") == "br" || last("trainer") == "lm") {
+    // Adam's steps are too coarse for such a fit.
+    const auto same = parse_name<Trainer>(last("trainer"));
+    if (takes_options(same, options)) options.trainer = same;
+  } else if (data.same_rate && last("trainer") == "adam" && options.rate.empty() &&
+             !last("rate").empty()) {
+    set_option(options, "rate", last("rate"));
+  }
+  return options;
+}
+
+/// Runs from timid to bold, each to its end, so that all validation rows together choose
 /// once. Bayesian regularisation fits a line, or a smooth curve through clean rows, far better than
 /// Adam.
 std::vector<TrainOptions> few_row_recipes(const TrainOptions& given, TrainOptions adam,
@@ -120,17 +138,7 @@ std::vector<TrainOptions> recipes_for(const TrainOptions& options, const Checked
                                       Workers& workers) {
   if (options.trainer != Trainer::automatic || trainer_for(options) != Trainer::adam)
     return {options};
-  if (data.from) {
-    const auto& settings = data.from->parts().settings;
-    const auto last = settings.find("trainer");
-    TrainOptions same = options;
-    // Adam's steps are too coarse for such a fit.
-    if (last != settings.end() && (last->second == "br" || last->second == "lm")) {
-      same.trainer = parse_name<Trainer>(last->second);
-    }
-    return {same.trainer == Trainer::automatic || takes_options(same.trainer, same) ? same
-                                                                                    : options};
-  }
+  if (data.from) return {warm_start_recipe(options, data)};
   TrainOptions adam = adam_recipe(options, data);
   choose_validation(adam, data);
   if (needs_huber(adam, data, workers)) adam.loss = Loss::huber;

@@ -40,9 +40,12 @@ CheckedData checked_data(const TrainData& data, const TrainOptions& options, Wor
     }
     return checked_sample(*rows, schema, fmt::format("{} data", name), workers);
   };
-  CheckedData checked{schema, checked_sample(data.rows, schema, "training data", workers),
+  CheckedData checked{schema,
+                      checked_sample(data.rows, schema, "training data", workers),
                       given(data.validation, options.validation, "validation"),
-                      given(data.test, options.test, "test"), data.from};
+                      given(data.test, options.test, "test"),
+                      data.from,
+                      data.same_rate};
   if (const double share = options.test.value_or(0); share > 0) {
     checked.test =
         hold_out(checked.rows, schema.classes.size(), share, 1, Purpose::test, options.seed)[0];

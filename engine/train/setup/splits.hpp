@@ -15,6 +15,7 @@ struct CheckedData {
   std::optional<Sample> validation = {};  ///< if they are not to be drawn from `rows`
   std::optional<Sample> test = {};
   std::optional<Model> from = {};
+  bool same_rate = false;
   /// What `rows` are of those that were given: a validation share is one of all, drawn test rows
   /// too.
   double kept_share = 1;

@@ -4,7 +4,9 @@
 
 #include "engine/data/robust.hpp"
 #include "engine/options/checks.hpp"
+#include "engine/options/fill.hpp"
 #include "engine/train/setup/defaults.hpp"
+#include "engine/trainers/traits.hpp"
 #include "vecprop/error.hpp"
 
 namespace vecprop {
@@ -12,6 +14,14 @@ namespace {
 
 Scaling scaling_for(const std::vector<ColumnRange>& ranges, std::optional<Scale> scale) {
   return scale == Scale::minmax ? range_scaling(ranges, -1, 1) : standard_scaling(ranges);
+}
+
+/// Whether most inputs rest at their lowest value in about four rows of five, as word counts do.
+bool is_sparse(const std::vector<ColumnRange>& inputs) {
+  const auto rare = std::ranges::count_if(inputs, [](const ColumnRange& range) {
+    return 2 * (range.mean - range.low) < range.deviation;
+  });
+  return 2 * static_cast<std::size_t>(rare) > inputs.size();
 }
 
 /// Targets go to the range that the output units can reach.
@@ -59,18 +69,21 @@ void set_scaling(ModelParts& parts, const Ranges& ranges, const Sample& sample,
   parts.output_scaling = target_scaling(sample, parts.schema, options, ranges.targets);
 }
 
-Model starting_model(const CheckedData& data, const Sample& sample, TrainOptions& options,
-                     Workers& workers) {
+Model starting_model(const CheckedData& data, const Sample& sample, const Ranges& ranges,
+                     TrainOptions& options) {
   if (data.from) {
     check_options_for_warm_start(options);
+    check_memory(trainer_for(options), data.from->network().shape(), data.from->members());
     options.precision = options.precision.value_or(data.from->network().precision());
     return data.from->with_precision(*options.precision);
   }
+  fill(options.scale, is_sparse(ranges.inputs) ? Scale::robust : Scale::standard);
   Shape shape = choose_shape(options, data.schema);
+  check_memory(trainer_for(options), shape, members_of(options, data));
   ModelParts parts{{Network::random(std::move(shape), options.precision.value_or(Precision::f32),
                                     options.init.value_or(Init{}), options.seed)},
                    data.schema};
-  set_scaling(parts, ranges_of(sample, data.schema, workers), sample, options);
+  set_scaling(parts, ranges, sample, options);
   return Model(std::move(parts));
 }
 

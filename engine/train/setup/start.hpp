@@ -19,6 +19,6 @@ void set_scaling(ModelParts& parts, const Ranges& ranges, const Sample& sample,
 /// The model to go on from, or else a random network with scaling that is fitted on `sample`.
 /// Fills in the network's options.
 [[nodiscard]] Model starting_model(const CheckedData& data, const Sample& sample,
-                                   TrainOptions& options, Workers& workers);
+                                   const Ranges& ranges, TrainOptions& options);
 
 }  // namespace vecprop

@@ -22,23 +22,20 @@ constexpr std::size_t pass_depth = 96;
 
 }  // namespace
 
-// An odd number of cache lines spreads a column over all sets of the cache.
-SquareMatrix::SquareMatrix(std::size_t size)
-    : size_(size), stride_(padded<double>(size) | corner), values_(size * stride_) {}
-
 Cholesky::Cholesky(std::size_t size, const kernels::Kernels<double>& kernels, Workers& workers,
                    const Pulse& pulse)
     : kernels_(kernels),
       workers_(workers),
       pulse_(pulse),
       size_(size),
-      upper_(padded<double>(size + 1)),
-      factors_(upper_.size()) {}
+      factors_(padded<double>(size + 1)) {}
 
 /// The vector rides along as one more column, which the elimination turns into the x of U'x =
 /// vector.
 bool Cholesky::factor(const SquareMatrix& matrix, double shift, std::span<const double> vector) {
+  if (upper_.size() == 0) upper_ = SquareMatrix(factors_.size(), pulse_);
   for (std::size_t line = 0; line < size_; ++line) {
+    beat_at(line, pulse_);
     const std::size_t begin = line / corner * corner;
     std::transform(matrix[line] + begin, matrix[line] + padded<double>(size_), upper_[line] + begin,
                    std::negate());
@@ -69,8 +66,9 @@ bool Cholesky::solve(const SquareMatrix& matrix, double shift, std::span<double>
 
 std::optional<double> Cholesky::trace_of_inverse(const SquareMatrix& matrix, double shift) {
   if (!factor(matrix, shift, {})) return std::nullopt;
-  if (inverse_.size() == 0) inverse_ = SquareMatrix(upper_.size());
+  if (inverse_.size() == 0) inverse_ = SquareMatrix(upper_.size(), pulse_);
   for (std::size_t line = 0; line < inverse_.size(); ++line) {
+    beat_at(line, pulse_);
     std::fill_n(inverse_[line], line, 0);
     inverse_[line][line] = -1;
   }

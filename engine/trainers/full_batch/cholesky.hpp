@@ -4,30 +4,11 @@
 #include <optional>
 #include <span>
 
-#include "engine/parallel/pulse.hpp"
 #include "engine/parallel/workers.hpp"
+#include "engine/trainers/full_batch/square_matrix.hpp"
 #include "kernels/table.hpp"
-#include "vecprop/aligned.hpp"
 
 namespace vecprop {
-
-/// A square matrix of zeros, whose lines are aligned and padded for the kernels.
-class SquareMatrix {
- public:
-  explicit SquareMatrix(std::size_t size);
-
-  [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] std::size_t stride() const { return stride_; }
-  [[nodiscard]] double* operator[](std::size_t line) { return &values_[line * stride_]; }
-  [[nodiscard]] const double* operator[](std::size_t line) const {
-    return &values_[line * stride_];
-  }
-
- private:
-  std::size_t size_;
-  std::size_t stride_;
-  AlignedVector<double> values_;
-};
 
 /// A + shift × I = U'U, by halves, so that nearly all the work is in the kernels' product.
 class Cholesky {
@@ -61,7 +42,7 @@ class Cholesky {
   const Pulse& pulse_;
   std::size_t size_;
   SquareMatrix upper_;             ///< with a column for the vector, and padded to whole corners
-  SquareMatrix inverse_{0};        ///< of U', once it is needed
+  SquareMatrix inverse_;           ///< of U', once it is needed
   AlignedVector<double> factors_;  ///< -1 over U's diagonal
 };
 

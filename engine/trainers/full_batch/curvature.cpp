@@ -33,8 +33,8 @@ double curvature_bytes(const Shape& shape) {
 
 template <Real T>
 Curvature<T>::Curvature(const Layout<T>& layout, const kernels::Kernels<T>& kernels,
-                        Workers& workers)
-    : layout_(layout), kernels_(kernels), workers_(&workers) {
+                        Workers& workers, const Pulse& pulse)
+    : layout_(layout), kernels_(kernels), pulse_(pulse), workers_(&workers) {
   const auto& layers = layout.layers();
   for (const kernels::LayerPlan& layer : layers) units_ += layer.units;
   for (std::size_t later = 0, delta = units_; later < layers.size(); ++later) {
@@ -43,7 +43,7 @@ Curvature<T>::Curvature(const Layout<T>& layout, const kernels::Kernels<T>& kern
     first_delta_.push_back(delta -= layers[later].units);
     for (std::size_t earlier = 0; earlier <= later; ++earlier) plan_block(earlier, later);
   }
-  places_.resize(parameters_ * (parameters_ + 1) / 2);
+  assign_zeros(places_, parameters_ * (parameters_ + 1) / 2, pulse);
   for (const Block& block : blocks_) place(block);
 
   const std::size_t thread_bytes =
@@ -96,27 +96,28 @@ typename Curvature<T>::Scratch& Curvature<T>::scratch_of(std::size_t worker) {
 
 template <Real T>
 void Curvature<T>::sum(const kernels::Examples& examples, const RowSet& rows, const T* parameters,
-                       const Pulse& pulse, SquareMatrix& matrix) {
+                       SquareMatrix& matrix) {
   const auto sum_chunk = [&](const Chunk& chunk) {
     Scratch& scratch = scratch_of(chunk.worker);
     AlignedVector<T>& part = parts_[chunk.slot];
-    part.assign(size_, 0);
+    assign_zeros(part, size_, pulse_);
     const kernels::Work<T> work = scratch.space.work(parameters);
     RowCursor& cursor = scratch.cursor;
     for (cursor.start(rows, chunk.begin, chunk.end); cursor.current().count > 0; cursor.advance()) {
-      beat(pulse);
+      beat(pulse_);
       const FlushSubnormals flush;
       kernels_.sensitivities(work, examples, cursor.current(), scratch.deltas.data());
       add_tile(work, scratch, cursor.current().count, part.data());
     }
   };
-  total_.assign(size_, 0);
+  assign_zeros(total_, size_, pulse_);
   reduce_shared(
       *workers_, Chunks(rows.span(), tile_rows, size_ + 2 * layout_.row_cost()), sum_chunk,
       [&](std::size_t slot) { kernels_.add_wide(size_, parts_[slot].data(), total_.data()); },
-      total_, pulse);
+      total_, pulse_);
   const std::uint32_t* place = places_.data();
   for (std::size_t i = 0; i < parameters_; ++i) {
+    beat_at(i, pulse_);
     for (std::size_t j = i; j < parameters_; ++j) matrix[i][j] = total_[*place++];
   }
 }
@@ -161,6 +162,7 @@ void Curvature<T>::place(const Block& block) {
     return line == 0 ? layer.inputs : line - 1;
   };
   for (std::size_t i = 0; i <= down.inputs; ++i) {
+    beat(pulse_);
     for (std::size_t j = same ? i : 0; j <= across.inputs; ++j) {
       const std::size_t inputs =
           pair_number(same, input_of(across, j), input_of(down, i), down.inputs + 1);

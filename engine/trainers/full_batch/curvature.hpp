@@ -6,7 +6,8 @@
 
 #include "engine/data/row_set.hpp"
 #include "engine/network/workspace.hpp"
-#include "engine/trainers/full_batch/cholesky.hpp"
+#include "engine/parallel/workers.hpp"
+#include "engine/trainers/full_batch/square_matrix.hpp"
 
 namespace vecprop {
 
@@ -16,11 +17,12 @@ template <Real T>
 class Curvature {
  public:
   /// The arguments must outlive it.
-  Curvature(const Layout<T>& layout, const kernels::Kernels<T>& kernels, Workers& workers);
+  Curvature(const Layout<T>& layout, const kernels::Kernels<T>& kernels, Workers& workers,
+            const Pulse& pulse);
 
   /// Fills the upper half of `matrix`, in the order of Network::parameters, from packed parameters.
   void sum(const kernels::Examples& examples, const RowSet& rows, const T* parameters,
-           const Pulse& pulse, SquareMatrix& matrix);
+           SquareMatrix& matrix);
 
  private:
   /// The sums that join the parameters of two layers.
@@ -47,6 +49,7 @@ class Curvature {
 
   const Layout<T>& layout_;
   const kernels::Kernels<T>& kernels_;
+  const Pulse& pulse_;
   std::vector<std::size_t> first_parameter_;  ///< of each layer
   std::vector<std::size_t> first_delta_;      ///< of each layer, among an output's lines
   std::size_t units_ = 0;

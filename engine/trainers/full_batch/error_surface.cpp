@@ -8,17 +8,17 @@ namespace {
 template <class T>
 class RowSurface final : public ErrorSurface {
  public:
-  RowSurface(const TrainerContext<T>& context, Sweep<T>& sweep, double decay, const Pulse& pulse)
+  RowSurface(const TrainerContext<T>& context, Sweep<T>& sweep, double decay)
       : context_(context),
         examples_(context.problem.examples()),
         rows_(context.problem.rows()),
         sweep_(sweep),
-        pulse_(pulse),
         decay_(decay),
         error_per_sum_(1 / sum_per_error(examples_.loss)) {}
 
   void differentiate(Point& point) override {
-    const auto [sum, sums] = sweep_.gradient(examples_, rows_, packed(point.weights), pulse_);
+    const auto [sum, sums] =
+        sweep_.gradient(examples_, rows_, packed(point.weights), context_.pulse);
     point.value = point.error = error_per_sum_ * sum;
     if (decay_ > 0) point.value += decay_ / 2 * dot(point.weights, point.weights);
     std::visit([&](const auto* values) { context_.layout.unpack(values, std::span(flat_)); }, sums);
@@ -30,8 +30,9 @@ class RowSurface final : public ErrorSurface {
   }
 
   void curvature(const Vector& weights, SquareMatrix& matrix) override {
-    if (!curvature_) curvature_.emplace(context_.layout, context_.kernels, context_.workers);
-    curvature_->sum(examples_, rows_, packed(weights), pulse_, matrix);
+    if (!curvature_)
+      curvature_.emplace(context_.layout, context_.kernels, context_.workers, context_.pulse);
+    curvature_->sum(examples_, rows_, packed(weights), matrix);
   }
 
  private:
@@ -57,7 +58,6 @@ class RowSurface final : public ErrorSurface {
   const kernels::Examples& examples_;
   const RowSet& rows_;
   Sweep<T>& sweep_;
-  const Pulse& pulse_;
   double decay_;
   double error_per_sum_;
   std::optional<Curvature<T>> curvature_;
@@ -69,13 +69,13 @@ class RowSurface final : public ErrorSurface {
 
 template <Real T>
 std::unique_ptr<ErrorSurface> make_surface(const TrainerContext<T>& context, Sweep<T>& sweep,
-                                           double decay, const Pulse& pulse) {
-  return std::make_unique<RowSurface<T>>(context, sweep, decay, pulse);
+                                           double decay) {
+  return std::make_unique<RowSurface<T>>(context, sweep, decay);
 }
 
 template std::unique_ptr<ErrorSurface> make_surface(const TrainerContext<float>&, Sweep<float>&,
-                                                    double, const Pulse&);
+                                                    double);
 template std::unique_ptr<ErrorSurface> make_surface(const TrainerContext<double>&, Sweep<double>&,
-                                                    double, const Pulse&);
+                                                    double);
 
 }  // namespace vecprop

@@ -6,7 +6,7 @@
 
 #include "engine/objective/sweep.hpp"
 #include "engine/trainers/context.hpp"
-#include "engine/trainers/full_batch/cholesky.hpp"
+#include "engine/trainers/full_batch/square_matrix.hpp"
 
 namespace vecprop {
 
@@ -47,7 +47,6 @@ class ErrorSurface {
 /// must outlive the surface.
 template <Real T>
 [[nodiscard]] std::unique_ptr<ErrorSurface> make_surface(const TrainerContext<T>& context,
-                                                         Sweep<T>& sweep, double decay,
-                                                         const Pulse& pulse);
+                                                         Sweep<T>& sweep, double decay);
 
 }  // namespace vecprop

@@ -7,6 +7,9 @@
 namespace vecprop {
 namespace {
 
+/// The steps that it remembers.
+constexpr std::size_t memory = 10;
+
 /// Newton's step on a curvature that is inferred from the last few steps (Liu and Nocedal, 1989).
 /// The state holds each step s and its change of gradient y in turn, oldest first, and each s·y.
 class LimitedMemoryBfgs final : public Method {
@@ -34,7 +37,6 @@ class LimitedMemoryBfgs final : public Method {
   }
 
  private:
-  static constexpr std::size_t memory = 10;
   static constexpr int most_tries = 30;
   // Wolfe's conditions: the shares of the first slope that the fall must reach, and the new slope
   // must not.
@@ -113,6 +115,13 @@ class LimitedMemoryBfgs final : public Method {
 };
 
 }  // namespace
+
+double limited_memory_bfgs_bytes(const Shape& shape) {
+  // Three points with their gradients, three more vectors, and the copies that any run holds.
+  constexpr std::size_t further_vectors = 15;
+  return static_cast<double>(sizeof(double) * (2 * memory + further_vectors) *
+                             shape.parameter_count());
+}
 
 std::unique_ptr<Method> limited_memory_bfgs(const MethodContext& context) {
   return std::make_unique<LimitedMemoryBfgs>(context);

@@ -15,11 +15,12 @@ constexpr double least_damping = 1e-20;
 
 Marquardt::Marquardt(const MethodContext& context)
     : surface_(context.surface),
+      pulse_(context.pulse),
       decay_(context.decay),
-      curvature_(context.shape.parameter_count()),
-      cholesky_(curvature_.size(), context.kernels, context.workers, context.pulse) {}
+      cholesky_(context.shape.parameter_count(), context.kernels, context.workers, context.pulse) {}
 
 const SquareMatrix& Marquardt::curvature_at(const Vector& weights) {
+  if (curvature_.size() == 0) curvature_ = SquareMatrix(weights.size(), pulse_);
   if (curved_ != weights) {
     curved_.clear();
     surface_.curvature(weights, curvature_);

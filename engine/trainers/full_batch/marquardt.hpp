@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/trainers/full_batch/cholesky.hpp"
 #include "engine/trainers/full_batch/method.hpp"
 
 namespace vecprop {
@@ -22,9 +23,10 @@ class Marquardt {
   [[nodiscard]] const SquareMatrix& curvature_at(const Vector& weights);
 
   ErrorSurface& surface_;
+  const Pulse& pulse_;
   double decay_;
-  SquareMatrix curvature_;
-  Vector curved_;  ///< the weights that the curvature is of
+  SquareMatrix curvature_;  ///< made in the first step, which the pulse can end
+  Vector curved_;           ///< the weights that the curvature is of
   Cholesky cholesky_;
   Vector ascent_;
 };

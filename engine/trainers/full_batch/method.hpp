@@ -59,6 +59,8 @@ class Method {
 [[nodiscard]] std::unique_ptr<Method> levenberg_marquardt(const MethodContext& context);
 [[nodiscard]] std::unique_ptr<Method> bayesian_regularisation(const MethodContext& context);
 
+[[nodiscard]] double limited_memory_bfgs_bytes(const Shape& shape);
+
 /// The rate of each parameter, from --rate and --bias-rate.
 [[nodiscard]] Vector parameter_rates(const MethodContext& context);
 

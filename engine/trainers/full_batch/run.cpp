@@ -29,7 +29,7 @@ Vector parameter_rates(const MethodContext& context) {
 
 template <Real T>
 FullBatchRun::FullBatchRun(const Network& start, const TrainerContext<T>& context, Sweep<T>& sweep,
-                           const kernels::Kernels<double>& kernels, const Pulse& pulse)
+                           const kernels::Kernels<double>& kernels)
     : traits_(traits_of(context.options.trainer)),
       least_change_(std::max<double>(traits_.stall.change, 4 * std::numeric_limits<T>::epsilon())),
       scheduled_(context.options.schedule.value_or(Schedule::constant) != Schedule::constant),
@@ -37,7 +37,7 @@ FullBatchRun::FullBatchRun(const Network& start, const TrainerContext<T>& contex
       rows_(static_cast<double>(context.problem.rows().count())) {
   const double loss_per_error = context.problem.factor() * sum_per_error_;
   const double decay = context.options.weight_decay.value_or(0) / loss_per_error;
-  surface_ = make_surface(context, sweep, decay, pulse);
+  surface_ = make_surface(context, sweep, decay);
   method_ = traits_.method({.options = context.options,
                             .shape = start.shape(),
                             .surface = *surface_,
@@ -47,15 +47,15 @@ FullBatchRun::FullBatchRun(const Network& start, const TrainerContext<T>& contex
                             .precision = precision_of<T>,
                             .kernels = kernels,
                             .workers = context.workers,
-                            .pulse = pulse});
+                            .pulse = context.pulse});
   const std::span<const T> weights = start.parameters<T>();
   state_.at.weights.assign(weights.begin(), weights.end());
 }
 
 template FullBatchRun::FullBatchRun(const Network&, const TrainerContext<float>&, Sweep<float>&,
-                                    const kernels::Kernels<double>&, const Pulse&);
+                                    const kernels::Kernels<double>&);
 template FullBatchRun::FullBatchRun(const Network&, const TrainerContext<double>&, Sweep<double>&,
-                                    const kernels::Kernels<double>&, const Pulse&);
+                                    const kernels::Kernels<double>&);
 
 void FullBatchRun::begin() {
   MethodState first = state_;

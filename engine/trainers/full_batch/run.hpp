@@ -12,7 +12,7 @@ class FullBatchRun {
   /// The arguments must outlive the run. `kernels` are those of the context's back end.
   template <Real T>
   FullBatchRun(const Network& start, const TrainerContext<T>& context, Sweep<T>& sweep,
-               const kernels::Kernels<double>& kernels, const Pulse& pulse);
+               const kernels::Kernels<double>& kernels);
 
   /// One epoch. Returns false once the run has converged.
   [[nodiscard]] bool advance(double rate_factor);

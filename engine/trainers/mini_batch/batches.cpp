@@ -48,6 +48,7 @@ class Serial final : public BatchLearner<T> {
   AlignedVector<T> gradient_;
 };
 
+/// A batch is summed like a whole data set.
 template <class T>
 class Swept final : public BatchLearner<T> {
  public:
@@ -57,21 +58,25 @@ class Swept final : public BatchLearner<T> {
         gradient_(context.layout.size()) {}
 
   double learn(RowCursor& cursor, const Stretch& stretch, T* parameters) override {
-    return this->take_steps(cursor, stretch, [&] {
+    double total = 0;
+    for (std::size_t i = 0; i < stretch.steps; ++i, cursor.advance()) {
+      // The rule comes last, so that a step that the pulse abandons leaves it as it was.
       const auto [loss, sums] =
-          sweep_.gradient(this->context_.problem.examples(), RowSet(cursor.current()), parameters);
+          sweep_.gradient(this->context_.problem.examples(), RowSet(cursor.current()), parameters,
+                          this->context_.pulse);
+      this->begin_step(cursor, stretch.middle_of(i));
       const FlushSubnormals flush;
       std::visit(
           [&](const auto* values) { std::copy_n(values, gradient_.size(), gradient_.begin()); },
           sums);
       this->rule_->apply(0, gradient_.size(), gradient_.data(), parameters);
-      return loss;
-    });
+      total += loss;
+    }
+    return total;
   }
 
  private:
   Sweep<T> sweep_;
-
   AlignedVector<T> gradient_;
 };
 

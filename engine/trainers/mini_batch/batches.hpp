@@ -39,14 +39,17 @@ class BatchLearner : public Learner<T> {
   /// `step` works out one batch, applies the rule and returns the loss.
   template <class Step>
   double take_steps(RowCursor& cursor, const Stretch& stretch, const Step& step) {
-    const Schedule schedule = context_.options.schedule.value_or(Schedule::constant);
     double loss = 0;
     for (std::size_t i = 0; i < stretch.steps; ++i, cursor.advance()) {
-      rule_->begin_step(rate_factor(schedule, stretch.middle_of(i)),
-                        context_.problem.factor(cursor.current().count));
+      begin_step(cursor, stretch.middle_of(i));
       loss += step();
     }
     return loss;
+  }
+
+  void begin_step(const RowCursor& cursor, double position) {
+    rule_->begin_step(rate_factor(context_.options.schedule.value_or(Schedule::constant), position),
+                      context_.problem.factor(cursor.current().count));
   }
 
   [[nodiscard]] std::size_t tiles_in(const kernels::Pick& batch) const {
