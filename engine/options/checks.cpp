@@ -44,6 +44,7 @@ void check_values(const TrainOptions& options) {
   check("weight-decay", options.weight_decay, not_negative);
   check("l2", options.l2, not_negative);
   check("input-rate", options.input_rate, not_negative);
+  check("input-lasso", options.input_lasso, not_negative);
   check("ensemble", options.ensemble, run_count);
   check("restarts", options.restarts, run_count);
   for (const auto& [label, weight] : options.class_weights.value_or(ClassWeights{}).by_label) {

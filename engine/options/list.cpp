@@ -75,6 +75,9 @@ std::vector<OptionInfo> make_list() {
       "Add ALPHA / 2 times the squared weights to each step's summed error, as scikit-learn does");
   maker.add("input-rate", &O::input_rate, "R",
             "adam only: learning rate of a scale for each input; 0 for none");
+  maker.add("input-lasso", &O::input_lasso, "L",
+            "adam only: each step shrinks an input's weights by the rate times this, which "
+            "silences irrelevant inputs; 0 for none");
   maker.add(
       "averaging", &O::averaging, "STEPS",
       "Validate and keep a running mean of the weights over about this many steps; 0 for none");

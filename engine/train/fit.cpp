@@ -172,30 +172,32 @@ class Fit {
 
 TrainResult fit(const CheckedData& data, const TrainOptions& options, const Resources& resources) {
   const std::vector<TrainOptions> recipes = recipes_for(options, data, resources.workers);
-  std::vector<std::optional<TrainResult>> results(recipes.size());
   const auto began = std::chrono::steady_clock::now();
-  // Their lengths differ widely, so they go in turn, and their members side by side.
+  std::vector<TrainResult> results;
+  std::vector<double> losses;
+  bool complete = false;
   const auto job = [&](std::size_t i, const Resources& own) {
+    complete = i + 1 == recipes.size();
+    if (complete && i > 0 && is_last_recipe_futile(losses)) return;
     TrainOptions chosen = recipes[i];
     choose_validation(chosen, data);
-    results[i] = Fit(data, chosen, own).run();
+    TrainResult result = Fit(data, chosen, own).run();
+    if (result.stop == Stop::interrupted) complete = false;
+    // An unfinished ensemble is scored on only some of the rows, so it counts only if it is alone.
+    if (result.stop == Stop::interrupted && i > 0) return;
+    losses.push_back(result.validation_loss.value_or(0));
+    results.push_back(std::move(result));
   };
+  // Their lengths differ widely, so they go in turn, and their members side by side.
   side_by_side({.count = recipes.size(), .most_at_once = 1}, resources, job);
-  if (results.size() == 1) return std::move(results[0].value());
+  if (recipes.size() == 1) return std::move(results[0]);
 
-  const auto interrupted = [](const auto& result) {
-    return !result || result->stop == Stop::interrupted;
-  };
-  const bool stopped = std::ranges::any_of(results, interrupted);
-  // An unfinished ensemble is scored on only some of the rows, so it counts only if it is alone.
-  results.erase(std::remove_if(results.begin() + 1, results.end(), interrupted), results.end());
-  TrainResult best = std::move(std::ranges::min_element(results, {}, [](const auto& result) {
-                                 return result->validation_loss;
-                               })->value());
+  TrainResult best =
+      std::move(*std::ranges::min_element(results, {}, &TrainResult::validation_loss));
   best.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
   best.seconds += resources.checkpoint.earlier_seconds();
   best.recipes = results.size();
-  if (stopped) best.stop = Stop::interrupted;
+  if (!complete) best.stop = Stop::interrupted;
   return best;
 }
 

@@ -31,7 +31,7 @@ const std::vector<TrainerTraits>& all_traits() {
        .momentum = 0.9},
       {.trainer = adam,
        .takes = {"rate", "bias-rate", "momentum", "weight-decay", "schedule", "no-shuffle", "batch",
-                 "averaging", "beta2", "input-rate", "l2"},
+                 "averaging", "beta2", "input-rate", "input-lasso", "l2"},
        .hidden = {64, 64},
        .activation = Activation::silu,
        .rate = 0.001,

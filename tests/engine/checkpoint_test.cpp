@@ -100,8 +100,9 @@ class Checkpoints : public FolderTest {
 TEST_F(Checkpoints, EveryTrainerResumesAfterEveryEpoch) {
   for (const std::string trainer :
        {"online momentum=0.5", "online averaging=8 schedule=cosine", "sgd batch=16 no-shuffle=true",
-        "adam batch=8 input-rate=0.05 averaging=16 schedule=one-cycle", "adam precision=f64",
-        "gd schedule=cosine", "gdm", "gda", "gdx", "rprop", "scg", "lbfgs epochs=14", "lm", "br"}) {
+        "adam batch=8 input-rate=0.05 input-lasso=0.1 averaging=16 schedule=one-cycle",
+        "adam precision=f64", "gd schedule=cosine", "gdm", "gda", "gdx", "rprop", "scg",
+        "lbfgs epochs=14", "lm", "br"}) {
     expect_resumable("hidden=5 epochs=7 validation=0.2 trainer=" + trainer);
   }
 }
@@ -222,18 +223,30 @@ TEST_F(Checkpoints, TheTimeOfEarlierSittingsCounts) {
   EXPECT_GE(result.seconds, 0.5);
 }
 
-TEST_F(Checkpoints, MoreThreadsGiveAMemberNoMoreTime) {
-  const tbb::global_control allow(tbb::global_control::max_allowed_parallelism, 4);
-  const TrainOptions options = options_of("trainer=adam hidden=3 time=0.2 ensemble=4");
-  static_cast<void>(sitting(options, stop_after(1), 1));
-  const TrainResult result = sitting(options, {}, 4);
-  // Each stops in the first epoch that ends past its quarter of the time.
-  for (const vecprop::Run& member : result.members) {
-    EXPECT_GE(member.seconds, 0.0499);
-    if (member.history.size() > 1) {
-      EXPECT_LT(member.history.end()[-2].seconds, 0.0501);
-    }
-  }
+TEST_F(Checkpoints, MembersShareWhatEarlierSittingsLeftOfTheTime) {
+  const TrainOptions options = options_of("trainer=adam hidden=3 time=0.02 ensemble=4");
+  const auto use_it_up = [](const Progress&) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(30));
+    return false;
+  };
+  static_cast<void>(sitting(options, use_it_up, 1));
+  const TrainResult result = sitting(options, {}, 2);
+  EXPECT_EQ(result.stop, Stop::time);
+  EXPECT_EQ(result.model.members(), 1U);
+}
+
+TEST_F(Checkpoints, AnAbandonedLongBatchLeavesNoTrace) {
+  const Rows rows = smooth_rows(8400, 2, 1);
+  data_ = {rows.source()};
+  const TrainOptions options =
+      options_of("trainer=adam hidden=110,110 batch=8400 epochs=2 validation=0");
+  // The pause makes a report from within the second step due.
+  const auto within_a_step = [](const Progress& progress) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    return progress.epoch_ended || progress.last.number == 0;
+  };
+  EXPECT_EQ(sitting(options, within_a_step, 1).epochs, 1U);
+  expect_same(sitting(options, {}), train(data_, options));
 }
 
 TEST_F(Checkpoints, OtherSettingsAndDataAreRefusedByName) {

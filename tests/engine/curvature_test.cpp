@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "engine/backend.hpp"
+#include "engine/trainers/full_batch/cholesky.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/rows.hpp"
 #include "vecprop/names.hpp"

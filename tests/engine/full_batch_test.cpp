@@ -222,7 +222,7 @@ TEST(FullBatch, EitherHeedsAnOptionOrRefusesIt) {
     for (const std::string option :
          {"rate 0.02", "bias-rate 0.02", "momentum 0.5", "weight-decay 0.1", "schedule cosine",
           "damping 1", "beta2 0.9", "batch 4", "no-shuffle true", "eager-updates true",
-          "input-rate 0.1", "averaging 5"}) {
+          "input-rate 0.1", "input-lasso 0.1", "averaging 5"}) {
       try {
         EXPECT_FALSE(
             same_bits(parameters_of(run(rows, words + option).model), parameters_of(plain.model)))

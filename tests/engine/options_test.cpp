@@ -45,6 +45,7 @@ const std::map<std::string, Variation> variations = {
     {"restarts", {{"1", "8"}}},
     {"class-weights", {{"a=2", "balanced", "a=3,b=0.5"}}},
     {"input-rate", {{"0", "0.01"}, {{"hidden", "8"}}}},
+    {"input-lasso", {{"0", "0.1"}, {{"hidden", "8"}}}},
     {"averaging", {{"0", "1", "100"}, {{"epochs", "10"}}}},
     {"loss", {{"mse", "half-sse", "mae", "huber"}, {{"trainer", "sgd"}, {"rate", "0.001"}}}},
     {"trainer", {{"online", "sgd", "adam"}}},

@@ -30,6 +30,7 @@ TEST(Recipes, FitFewCleanRowsByBrAndGoOnWithIt) {
   const Rows rows = smooth_rows(30, 1, 1);
   const TrainResult result = train({rows.source()}, {.ensemble = 2, .validation = 0.2});
   EXPECT_EQ(result.options.trainer, Trainer::br);
+  EXPECT_EQ(result.recipes, 5U);  // Adam is too far behind for its longest run
   EXPECT_LT(rmse(result.model, rows), 3e-3);
   EXPECT_EQ(train({.rows = rows.source(), .from = result.model}, {.epochs = 1}).options.trainer,
             Trainer::br);
@@ -95,6 +96,62 @@ TEST(Recipes, PassOverAWildTargetAndNameIt) {
   EXPECT_EQ(result.options.loss, Loss::huber);
   EXPECT_LT(rmse(result.model, clean), 0.03);
   EXPECT_TRUE(mentions(result.warnings.at(0), {"y", "-999", "--missing"}));
+  EXPECT_LT(rmse(train({.rows = rows.source(), .from = result.model}).model, clean), 0.03);
+}
+
+TEST(Recipes, GoOnAtTheSameRateIfAsked) {
+  const Rows rows = smooth_rows(20, 2, 1);
+  const Model model = train({rows.source()}, {.hidden = {{2}}, .rate = {0.03}, .epochs = 1}).model;
+  const auto rate = [&](bool same) {
+    return train({.rows = rows.source(), .from = model, .same_rate = same}, {.epochs = 1})
+        .options.rate.at(0);
+  };
+  EXPECT_EQ(rate(true), 0.03);
+  EXPECT_EQ(rate(false), 0.001);
+}
+
+TEST(Recipes, SilenceIrrelevantInputs) {
+  const auto draw = [](std::uint64_t seed) {
+    Rows rows{random_matrix(400, 40, seed), random_matrix(400, 1, seed + 1)};
+    for (std::size_t row = 0; row < rows.count(); ++row) {
+      rows.targets(row, 0) = std::sin(3 * rows.inputs(row, 0)) + rows.targets(row, 0) / 10;
+    }
+    return rows;
+  };
+  const auto error = [&](std::optional<double> lasso) {
+    return rmse(train({draw(1).source()}, {.hidden = {{16, 16}}, .input_lasso = lasso}).model,
+                draw(3));
+  };
+  EXPECT_LT(error({}), 0.1);
+  EXPECT_GT(error(0), 0.15);
+}
+
+TEST(Recipes, DoNotCallAWeightedClassifierAConstant) {
+  // The rare class lies in a third of the range, which a balanced loss gives over to it.
+  Rows rows{random_matrix(600, 1, 1), {1}};
+  for (std::size_t row = 0; row < rows.count(); ++row) {
+    rows.targets.values.push_back(rows.inputs(row, 0) > 0.33 && row % 10 == 0);
+  }
+  const TrainResult result =
+      train({rows.source(), {.inputs = {}, .targets = {}, .classes = {"usual", "rare"}}},
+            {.hidden = {{2}},
+             .class_weights = ClassWeights{},
+             .trainer = Trainer::lbfgs,
+             .epochs = 20,
+             .validation = 0});
+  EXPECT_GT(result.train.classification.value().log_loss, 0.2);
+  EXPECT_TRUE(result.warnings.empty());
+}
+
+TEST(RobustScaling, IsTheDefaultOfANamedTrainerOnlyForSparseRows) {
+  Rows rows = smooth_rows(40, 3, 1);
+  const auto scale = [&] {
+    return train({rows.source()}, {.hidden = {{2}}, .trainer = Trainer::adam, .epochs = 1})
+        .options.scale;
+  };
+  EXPECT_EQ(scale(), Scale::standard);
+  for (std::size_t i = 0; i < rows.inputs.values.size(); ++i) rows.inputs.values[i] = i % 10 == 0;
+  EXPECT_EQ(scale(), Scale::robust);
 }
 
 TEST(RobustScaling, IsStandardForPlainColumnsAndGivesRareValuesASizeOfOne) {

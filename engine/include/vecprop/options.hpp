@@ -48,6 +48,7 @@ struct TrainOptions {
   std::optional<double> weight_decay = {};
   std::optional<double> l2 = {};
   std::optional<double> input_rate = {};
+  std::optional<double> input_lasso = {};
   std::optional<std::size_t> averaging = {};
   std::optional<double> damping = {};
   std::optional<Schedule> schedule = {};

@@ -14,6 +14,10 @@ namespace vecprop {
 [[nodiscard]] std::vector<TrainOptions> recipes_for(const TrainOptions& options,
                                                     const CheckedData& data, Workers& workers);
 
+/// From the validation losses of all others. The last of several recipes is the one before it at
+/// five times the length, and it seldom wins if that one is far behind.
+[[nodiscard]] bool is_last_recipe_futile(const std::vector<double>& losses);
+
 /// The most rows in a step of `auto`, for so many training rows.
 [[nodiscard]] std::size_t automatic_batch(std::size_t rows);
 

@@ -3,13 +3,26 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 #include <vector>
 
 #include "engine/io/archive.hpp"
 #include "kernels/table.hpp"
 
 namespace vecprop {
+
+/// Of two padded lines: `count` is a multiple of line_values.
+template <class T>
+[[nodiscard]] T line_product(const T* first, const T* second, std::size_t count) {
+  std::array<T, kernels::line_values<T>> parts{};
+  for (std::size_t at = 0; at < count; at += parts.size()) {
+    for (std::size_t i = 0; i < parts.size(); ++i) parts[i] += first[at + i] * second[at + i];
+  }
+  // By halves, since one chain of sums would take longer than the products.
+  for (std::size_t half = parts.size() / 2; half > 0; half /= 2) {
+    for (std::size_t i = 0; i < half; ++i) parts[i] += parts[half + i];
+  }
+  return parts[0];
+}
 
 /// A learned scale for each input (after Holzmüller, Grinsztajn and Steinwart, 2024), so that an
 /// input can gain or lose weight in all units at once. The scale stays folded into that input's
@@ -21,16 +34,10 @@ class InputScales {
   explicit InputScales(std::size_t inputs) : states_(inputs) {}
 
   /// Steps one input's scale by `own`, and returns what `step` becomes for its line of weights.
-  /// `count` is a multiple of line_values.
   [[nodiscard]] kernels::AdamStep<T> adapt(kernels::AdamStep<T> step,
                                            const kernels::AdamStep<T>& own, std::size_t input,
                                            std::size_t count, const T* sums, const T* weights) {
-    std::array<T, kernels::line_values<T>> parts{};
-    for (std::size_t at = 0; at < count; at += parts.size()) {
-      for (std::size_t i = 0; i < parts.size(); ++i) parts[i] += sums[at + i] * weights[at + i];
-    }
-    const T slope = std::accumulate(parts.begin(), parts.end(), T{0});
-
+    const T slope = line_product(sums, weights, count);
     auto& [scale, mean, square] = states_[input];
     mean = own.beta1 * mean + own.gain1 * slope;
     square = own.beta2 * square + own.gain2 * slope * slope;

@@ -86,6 +86,7 @@ class Adam final : public Rule<T> {
         decay_(context.options.weight_decay.value_or(0)),
         unit_(std::max(1.0, context.problem.factor(1))),
         input_rate_(context.options.input_rate.value_or(0)),
+        lasso_(static_cast<T>(context.options.input_lasso.value_or(0))),
         first_(context.layout.layers()[0]),
         groups_(context),
         scales_(first_.inputs),
@@ -118,10 +119,10 @@ class Adam final : public Rule<T> {
       kernels_.adam(step, count, sums + (at - begin), parameters + at, &mean_[at], &square_[at]);
     };
     std::size_t at = begin;
-    for (; input_rate_ > 0 && at < std::min(end, first_.biases); at += first_.stride) {
-      move(scales_.adapt(groups_.first_step(), scale_step_, at / first_.stride, first_.stride,
-                         sums + (at - begin), parameters + at),
-           at, first_.stride);
+    for (; (input_rate_ > 0 || lasso_ > 0) && at < std::min(end, first_.biases);
+         at += first_.stride) {
+      move(step_of_input(at / first_.stride, sums + (at - begin), parameters + at), at,
+           first_.stride);
     }
     groups_.for_each(at, end, move);
   }
@@ -132,12 +133,28 @@ class Adam final : public Rule<T> {
   }
 
  private:
+  /// The step for one input's line of weights.
+  kernels::AdamStep<T> step_of_input(std::size_t input, const T* sums, const T* weights) {
+    const kernels::AdamStep<T>& plain = groups_.first_step();
+    kernels::AdamStep<T> step =
+        input_rate_ > 0 ? scales_.adapt(plain, scale_step_, input, first_.stride, sums, weights)
+                        : plain;
+    // The group lasso pulls a line towards 0 by the same distance, however small it is.
+    if (const T pull = lasso_ * plain.rate; pull > 0) {
+      const T size =
+          std::sqrt(line_product(weights, weights, first_.stride) / static_cast<T>(first_.units));
+      step.keep *= size / (size + pull);
+    }
+    return step;
+  }
+
   const kernels::Kernels<T>& kernels_;
   double beta1_;
   double beta2_;
   double decay_;
   double unit_;  ///< of the moments: huge row weights would take their squares out of f32
   double input_rate_;
+  T lasso_;
   const kernels::LayerPlan& first_;
   RateGroups<kernels::AdamStep<T>> groups_;
   kernels::AdamStep<T> scale_step_ = {};

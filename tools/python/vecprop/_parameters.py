@@ -60,6 +60,7 @@ class Parameters:
     bias_rate: float | Sequence[float] | None = None
     weight_decay: float | None = None
     input_rate: float | None = None
+    input_lasso: float | None = None
     averaging: int | None = None
     damping: float | None = None
     eager_updates: bool = False

@@ -22,8 +22,8 @@ OPTIONS = {
     name: name.replace("_", "-")
     for name in (
         *("activation", "loss", "momentum", "output_activation", "init", "scale", "precision"),
-        *("ensemble", "restarts", "bias_rate", "weight_decay", "input_rate", "averaging"),
-        *("damping", "eager_updates", "goal", "rotate_validation", "keep_last"),
+        *("ensemble", "restarts", "bias_rate", "weight_decay", "input_rate", "input_lasso"),
+        *("averaging", "damping", "eager_updates", "goal", "rotate_validation", "keep_last"),
     )
 }
 
