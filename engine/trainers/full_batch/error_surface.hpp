@@ -1,27 +1,13 @@
 #pragma once
 
 #include <memory>
-#include <numeric>
-#include <vector>
 
 #include "engine/objective/sweep.hpp"
 #include "engine/trainers/context.hpp"
 #include "engine/trainers/full_batch/square_matrix.hpp"
+#include "engine/trainers/full_batch/vectors.hpp"
 
 namespace vecprop {
-
-/// In the order of Network::parameters, and in f64 whatever the network's precision.
-using Vector = std::vector<double>;
-
-[[nodiscard]] inline double dot(const Vector& a, const Vector& b) {
-  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
-}
-
-/// to = from + factor × step. `to` may be either of the others.
-inline void move_along(const Vector& from, double factor, const Vector& step, Vector& to) {
-  to.resize(from.size());
-  for (std::size_t i = 0; i < from.size(); ++i) to[i] = from[i] + factor * step[i];
-}
 
 struct Point {
   Vector weights;

@@ -1,4 +1,3 @@
-#include "engine/parallel/subnormals.hpp"
 #include "engine/trainers/full_batch/method.hpp"
 
 namespace vecprop {
@@ -18,14 +17,7 @@ class GradientDescent final : public Method {
     const double momentum = context_.options.momentum.value_or(0);
     const double share = context_.options.trainer == Trainer::gdm ? 1 - momentum : 1;
     const double scale = share * rate_factor * context_.loss_per_error;
-    const Vector& last = state.vectors[velocity];
-    step_.resize(last.size());
-    {
-      const FlushSubnormals flush;
-      for (std::size_t i = 0; i < last.size(); ++i) {
-        step_[i] = momentum * last[i] - scale * rates_[i] * state.at.gradient[i];
-      }
-    }
+    descent_step(momentum, state.vectors[velocity], scale, rates_, state.at.gradient, step_);
     move_along(state.at.weights, 1, step_, next_.weights);
     context_.surface.differentiate(next_);
     std::swap(state.at, next_);

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "engine/parallel/subnormals.hpp"
 #include "engine/trainers/full_batch/method.hpp"
 
 namespace vecprop {
@@ -28,14 +27,7 @@ class AdaptiveDescent final : public Method {
     }
     const double kept = state.scalars[momentum];
     const double scale = (1 - kept) * state.scalars[growth] * context_.loss_per_error;
-    const Vector& last = state.vectors[velocity];
-    step_.resize(last.size());
-    {
-      const FlushSubnormals flush;
-      for (std::size_t i = 0; i < last.size(); ++i) {
-        step_[i] = kept * last[i] - scale * rates_[i] * state.at.gradient[i];
-      }
-    }
+    descent_step(kept, state.vectors[velocity], scale, rates_, state.at.gradient, step_);
     move_along(state.at.weights, 1, step_, next_.weights);
     context_.surface.differentiate(next_);
 

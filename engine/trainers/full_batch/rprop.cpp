@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "engine/trainers/full_batch/method.hpp"
 
@@ -19,15 +20,19 @@ class ResilientPropagation final : public Method {
   bool step(MethodState& state, double /*rate_factor*/) override {
     vectors_ = state.vectors;
     next_.weights.resize(first_sizes_.size());
+    // Signs are as good as random, so there is arithmetic in place of branches.
     for (std::size_t i = 0; i < first_sizes_.size(); ++i) {
       const double slope = state.at.gradient[i];
-      const double sign = (slope > 0) - (slope < 0);
+      const double sign = std::copysign(slope != 0 ? 1.0 : 0.0, slope);
       const double agreement = sign * vectors_[signs][i];
-      double& size = vectors_[sizes][i];
-      size *= agreement > 0 ? longer : agreement < 0 ? shorter : 1;
-      size = std::min(std::max(size, least_share * first_sizes_[i]), longest);
-      vectors_[signs][i] = agreement < 0 ? 0 : sign;
-      next_.weights[i] = state.at.weights[i] - size * vectors_[signs][i];
+      const double kept = (std::abs(agreement) + agreement) / 2;
+      const double changed = kept - agreement;
+      const double size = vectors_[sizes][i] * (1 + kept * (longer - 1) + changed * (shorter - 1));
+      vectors_[sizes][i] = std::min(std::max(size, least_share * first_sizes_[i]), longest);
+      vectors_[signs][i] = sign * (1 - changed);
+    }
+    for (std::size_t i = 0; i < first_sizes_.size(); ++i) {
+      next_.weights[i] = state.at.weights[i] - vectors_[sizes][i] * vectors_[signs][i];
     }
     surface_.differentiate(next_);
     std::swap(state.at, next_);

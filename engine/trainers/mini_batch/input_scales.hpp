@@ -15,7 +15,9 @@ template <class T>
 [[nodiscard]] T line_product(const T* first, const T* second, std::size_t count) {
   std::array<T, kernels::line_values<T>> parts{};
   for (std::size_t at = 0; at < count; at += parts.size()) {
-    for (std::size_t i = 0; i < parts.size(); ++i) parts[i] += first[at + i] * second[at + i];
+#pragma GCC unroll 4  // unrolled whole, GCC would not keep the parts in lanes
+    for (std::size_t i = 0; i < kernels::line_values<T>; ++i)
+      parts[i] += first[at + i] * second[at + i];
   }
   // By halves, since one chain of sums would take longer than the products.
   for (std::size_t half = parts.size() / 2; half > 0; half /= 2) {
