@@ -9,7 +9,7 @@ from statistics import geometric_mean
 
 import numpy as np
 import sets
-from learners import Score, Vecprop, mean_of, pytorch, scikit_learn
+from learners import Score, Vecprop, boosting, mean_of, pytorch, scikit_learn
 from sets import Split
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -62,6 +62,17 @@ def classes(vecprop: Vecprop, data: Path) -> None:
         line(name, ours.errors, its.errors, ours.loss, its.loss, ours.whole_seconds, its.seconds)
 
 
+def irrelevant(vecprop: Vecprop, _data: Path) -> None:
+    heading("Rows", "Inputs", "vecprop", "With `--input-lasso 0`", "Boosting")
+    for rows, inputs in ((200, 30), (500, 12), (1000, 100), (3000, 300)):
+        splits = list(sets.friedman(rows, inputs))
+        errors = [
+            mean_of(vecprop(split, "regress", options) for split in splits).loss
+            for options in ("", "--input-lasso 0")
+        ]
+        line(f"{rows:,}", str(inputs), *errors, mean_of(map(boosting, splits)).loss)
+
+
 def quick(vecprop: Vecprop, _data: Path) -> None:
     heading("784-256-10", "Accuracy, %", "Lowest", "Seconds of training", "Of the whole command")
     pairs = [(vecprop(s, "classify", QUICK_FASHION), pytorch(s)) for s in sets.fashion(5)]
@@ -96,7 +107,7 @@ def going_on(vecprop: Vecprop, data: Path) -> None:
 
 
 def main() -> None:
-    suites = {suite.__name__: suite for suite in (regression, classes, quick, going_on)}
+    suites = {suite.__name__: suite for suite in (regression, classes, irrelevant, quick, going_on)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds regression/ and tables/")
     parser.add_argument("--program", type=Path, default=ROOT / "build/release/vecprop")

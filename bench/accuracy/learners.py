@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from sets import Array, Split
+from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import log_loss, root_mean_squared_error
 from sklearn.neural_network import MLPClassifier, MLPRegressor
@@ -70,6 +71,15 @@ def scikit_learn(split: Split, task: str) -> Score:
     taken = time.perf_counter() - began
     loss = log_loss(truth, model.predict_proba(test_inputs))
     return Score(loss, 100 * (1 - model.score(test_inputs, truth)), taken, taken)
+
+
+def boosting(split: Split) -> Score:
+    began = time.perf_counter()
+    model = HistGradientBoostingRegressor(random_state=split.seed)
+    model.fit(split.train[:, :-1], split.train[:, -1])
+    taken = time.perf_counter() - began
+    error = root_mean_squared_error(split.test[:, -1], model.predict(split.test[:, :-1]))
+    return Score(error, 0, taken, taken)
 
 
 def pytorch(split: Split) -> Score:

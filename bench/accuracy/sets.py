@@ -9,6 +9,7 @@ from statistics import mean
 from typing import Any
 
 import numpy as np
+from sklearn.datasets import make_friedman1
 from sklearn.model_selection import StratifiedShuffleSplit
 
 Array = Any
@@ -58,6 +59,13 @@ def pendigits(data: Path) -> Iterator[Split]:
         for part in ("tra", "tes")
     )
     return (Split(train, test, seed) for seed in range(5))
+
+
+def friedman(rows: int, inputs: int) -> Iterator[Split]:
+    """Friedman's first function, which uses five inputs. Its noise alone gives an RMSE of 1."""
+    for seed in range(3):
+        table = np.column_stack(make_friedman1(rows + 2000, inputs, noise=1, random_state=seed))
+        yield Split(table[:rows], table[rows:], seed)
 
 
 def fashion(seeds: int) -> Iterator[Split]:

@@ -8,9 +8,11 @@
 #include "engine/data/class_weights.hpp"
 #include "engine/evaluate/metrics.hpp"
 #include "engine/evaluate/model_loss.hpp"
+#include "engine/network/layout.hpp"
 #include "engine/train/runs/members.hpp"
 #include "engine/train/runs/side_by_side.hpp"
 #include "engine/train/setup/defaults.hpp"
+#include "engine/train/setup/lasso.hpp"
 #include "engine/train/setup/recipes.hpp"
 #include "engine/train/setup/start.hpp"
 #include "engine/train/warnings.hpp"
@@ -34,8 +36,14 @@ class Fit {
         start_(starting_model(data, trained_, ranges_, options)) {
     std::size_t rows = 0;
     for (const Split& split : splits_) rows = std::max(rows, split.train.rows.count());
+    const bool automatic = options.trainer == Trainer::automatic;
     choose_training(options, start_, rows, splits_[0].validation && !options.keep_last,
                     data.from.has_value());
+    if (automatic && options.trainer == Trainer::adam && !options.input_lasso && !options.goal &&
+        !options.l2 && !is_narrow(start_.network().shape(), 0)) {
+      options.input_lasso =
+          automatic_lasso(splits_[0].train, ranges_.inputs, options.batch.value());
+    }
   }
 
   [[nodiscard]] TrainResult run() {

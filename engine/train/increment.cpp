@@ -121,8 +121,7 @@ void choose_steps(TrainOptions& options, const Model& start, std::size_t rows, b
   options.schedule = Schedule::constant;
   if (options.trainer == Trainer::automatic && trainer_for(options) == Trainer::adam) {
     fill(options.averaging, steps_of_the_mean);
-    fill(options.beta2, 0.999);      // a piece may be one row
-    fill(options.input_lasso, 0.0);  // it would depend on the number of rows
+    fill(options.beta2, 0.999);  // a piece may be one row
   }
   choose_training(options, start, std::max(options.batch.value_or(0), nominal_rows), false,
                   trained);

@@ -124,6 +124,12 @@ TEST(Recipes, SilenceIrrelevantInputs) {
   };
   EXPECT_LT(error({}), 0.1);
   EXPECT_GT(error(0), 0.15);
+
+  Rows alike = draw(1);
+  for (std::size_t row = 0; row < alike.count(); ++row) {
+    for (std::size_t i = 1; i < 40; ++i) alike.inputs(row, i) += alike.inputs(row, 0);
+  }
+  EXPECT_FALSE(train({alike.source()}, {.hidden = {{16}}, .epochs = 1}).options.input_lasso);
 }
 
 TEST(Recipes, DoNotCallAWeightedClassifierAConstant) {

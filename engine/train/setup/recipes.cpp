@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "engine/data/robust.hpp"
 #include "engine/network/layout.hpp"
@@ -33,9 +32,6 @@ constexpr std::size_t averaged_steps = 100;
 /// More inputs than this, such as pixels, get a wider and shallower network.
 constexpr std::size_t many_inputs = 128;
 constexpr std::size_t fewest_knots = 16;
-/// Up to here, the learned scales cope with irrelevant inputs, and the lasso costs accuracy.
-constexpr std::size_t few_inputs = 16;
-constexpr double most_lasso = 0.4;
 /// Up to here, a member's validation rows are too few to pick an epoch by.
 constexpr std::size_t few_rows = 250;
 constexpr std::size_t most_columns_for_br = 24;
@@ -45,13 +41,6 @@ constexpr double wild_target = 4;
 const Tier& tier_of(std::size_t rows) {
   return *std::find_if(tiers.rbegin(), tiers.rend(),
                        [&](const Tier& tier) { return rows >= tier.from_rows; });
-}
-
-/// Chance alone gives an irrelevant input a mean gradient of √(batch / rows) times that of a batch,
-/// and Adam's steps then drift by this share of the rate. An equal pull holds such an input at 0.
-double lasso_for(std::size_t rows, std::size_t batch) {
-  const double drift = std::sqrt(static_cast<double>(batch) / static_cast<double>(rows));
-  return std::min(std::round(1000 * drift) / 1000, most_lasso);
 }
 
 /// A squared error would chase a few far values of such a target, and neglect all others.
@@ -184,10 +173,6 @@ void fill_automatic_adam(TrainOptions& options, const Model& start, std::size_t 
   fill(options.schedule, Schedule::cosine);
   if (shape.inputs <= many_inputs && !is_narrow(shape, 0))
     fill(options.input_rate, 2.5 * options.rate[0]);
-
-  if (shape.inputs > few_inputs && !is_narrow(shape, 0) && !options.goal && !options.l2) {
-    fill(options.input_lasso, lasso_for(rows, options.batch.value_or(1)));
-  }
 
   const std::size_t steps = divide_up(rows, options.batch.value_or(1));
   const bool selecting = validated && !options.goal;
