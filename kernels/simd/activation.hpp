@@ -81,6 +81,7 @@ struct Activated {
 
 template <class B, Activation Kind>
 VECPROP_INLINE Activated<B> activated(const B& x) {
+  if constexpr (Kind == Activation::linear) return {x, {}};
   if constexpr (Kind == Activation::sigmoid) return {sigmoid(x), {}};
   if constexpr (Kind == Activation::tanh) return {tanh_of(x), {}};
   if constexpr (Kind == Activation::relu) return {relu(x), {}};

@@ -38,10 +38,13 @@ class FewRows {
       gather_row<B>(examples.inputs, row_of(rows, first + i), space + first_->in);
     });
     for (const LayerPlan* layer = first_; true; ++layer) {
-      sum(*layer);
+      const Activation activation = layer == last_ ? Activation::linear : layer->activation;
+      T* const slopes = work_.space + layer->slopes;
+      if (count_ != 1 || !forward_in_registers<B>(work_, *layer, activation, slopes)) {
+        sum(*layer);
+        activate<B>(activation, work_.space + layer->out, slopes, block_of(layer->units));
+      }
       if (layer == last_) break;
-      activate<B>(layer->activation, work_.space + layer->out, work_.space + layer->slopes,
-                  block_of(layer->units));
       if (!layer[1].narrow) continue;
       each_row([&](size_t, T* space)
                    VECPROP_INLINED { clear_padding<B>(space + layer->out, layer->units); });

@@ -67,6 +67,8 @@ class RegisterTile {
     } while (--depth > 0);
   }
 
+  VECPROP_INLINE B operator[](size_t n) const { return B(sums_[n]); }
+
   VECPROP_INLINE static void fetch(const T* lines, size_t stride) {
     for (size_t i = 0; i < Height; ++i, lines += stride) {
       for (size_t at = 0; at < Width * B::size; at += line_values<T>)
