@@ -19,7 +19,7 @@ function(run_shell line)
   run(sh -ec "${line}" WORKING_DIRECTORY ${work})
 endfunction()
 
-run_shell("cc '${SOURCE}/examples/newton.c' -o newton $(pkg-config --cflags --libs vecprop_c) -lm \
+run_shell("\${CC:-cc} '${SOURCE}/examples/newton.c' -o newton $(pkg-config --cflags --libs vecprop_c) -lm \
              -Wl,-rpath,$(pkg-config --variable=libdir vecprop_c)
            ./newton
            ${COMPILER} -std=c++20 -c '${SOURCE}/examples/fit_function.cpp' $(pkg-config --cflags vecprop)

@@ -181,7 +181,7 @@ TEST_F(Program, SeveralOutputsAndClassesAreShownOneByOne) {
   EXPECT_THAT(read("stdout"), HasSubstr("\n  x2 "));
   EXPECT_EQ(json("eval m classic/sphere-test.csv")["by_output"][1]["name"], "y");
   write_clusters("d.csv", {"ant", "bee"});
-  EXPECT_THAT(ok("train d.csv -o m"), HasSubstr("Confusion"));
+  EXPECT_THAT(ok("train d.csv --hidden 8 -o m"), HasSubstr("Confusion"));
   EXPECT_EQ(json("eval m d.csv")["confusion"].dump(), "[[40,0],[0,40]]");
 }
 

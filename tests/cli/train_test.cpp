@@ -83,7 +83,7 @@ TEST_F(Program, TargetsThatTheOutputsCannotReachDrawAWarning) {
   EXPECT_THAT(run(brief + "--output-activation relu --scale none").err,
               testing::Not(HasSubstr("reach")));
   write("below.csv", "x,y\n1,-1\n2,0\n3,1\n");
-  EXPECT_THAT(run("train below.csv --output-activation relu --scale none").err,
+  EXPECT_THAT(run("train below.csv --epochs 1 --output-activation relu --scale none").err,
               HasSubstr("-1 to 1"));
 }
 
@@ -145,7 +145,9 @@ TEST_F(Program, LabelsComeBackAsGiven) {
        {Labels{"0", "1"}, Labels{"2", "1"}, Labels{"-1", "1"}, Labels{"10", "20", "30"},
         Labels{"\"x, y\"", "z"}, Labels{"是", "否"}}) {
     write_clusters("d.csv", labels);
-    for (const char* options : {"", "--trainer online --scale minmax --precision f64 --test 0.2"}) {
+    for (const char* options :
+         {"--ensemble 2 --hidden 16",
+          "--trainer online --hidden 16 --scale minmax --precision f64 --test 0.2"}) {
       ok(fmt::format("train d.csv --task classify --epochs 100 -o m {}", options));
       const auto lines = lines_of(ok("predict m d.csv"));
       ASSERT_EQ(lines.size(), 1 + 40 * labels.size());

@@ -33,7 +33,8 @@ TEST_P(Subnormals, StillWorkForTheCallerDuringAndAfterTraining) {
 
 TEST_P(Subnormals, SurvivePredictionOnThreadsThatHaveTrained) {
   const Rows rows = smooth_rows(8192, 8, 1);
-  static_cast<void>(train({rows.source()}, {.batch = 4096, .epochs = 2}, execution()));
+  static_cast<void>(
+      train({rows.source()}, {.hidden = {{32, 32}}, .batch = 4096, .epochs = 2}, execution()));
   const Matrix tiny{1, std::vector<double>(200'000, FLT_MIN / 2)};
   EXPECT_TRUE(same_bits(identity_model(1, Activation::linear).predict(tiny.view(), execution()),
                         tiny.values));

@@ -348,7 +348,10 @@ TEST_F(Memory, IsNoMoreThanAUlimitLeaves) {
   rlimit old{};
   ASSERT_EQ(getrlimit(RLIMIT_DATA, &old), 0);
   const rlimit lower{rlim_t{1} << 50, old.rlim_max};  // far above what a sanitizer reserves
-  if (setrlimit(RLIMIT_DATA, &lower) != 0) GTEST_SKIP() << "the hard limit is lower";
+  setrlimit(RLIMIT_DATA, &lower);
+  rlimit now{};
+  ASSERT_EQ(getrlimit(RLIMIT_DATA, &now), 0);
+  if (now.rlim_cur != lower.rlim_cur) GTEST_SKIP() << "a hard limit or an emulator keeps the limit";
   EXPECT_EQ(table::available_memory(path("")), 3 * 1024);
   setrlimit(RLIMIT_DATA, &old);
 }
