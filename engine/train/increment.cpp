@@ -144,8 +144,11 @@ std::optional<Increment> train_increment(const TrainData& data, std::string_view
     if (!data.from) throw UsageError("a memory needs the model that it came with");
     Archive::load(bytes, "the memory is damaged, or from another version", state);
   }
-  if (!data.from) memory.scale = fill(options.scale, Scale::standard);
-  const Ranges ranges = memory.scale ? ranges_of(checked.rows, checked.schema, workers) : Ranges{};
+  const bool scales = !data.from || memory.scale;
+  const Ranges ranges = scales ? ranges_of(checked.rows, checked.schema, workers) : Ranges{};
+  if (!data.from) {
+    memory.scale = fill(options.scale, is_sparse(ranges.inputs) ? Scale::minmax : Scale::standard);
+  }
   Model start = starting_model(checked, checked.rows, ranges, options);
   if (memory.scale) start = rescaled(start, checked.rows, ranges, options, memory);
   choose_steps(options, start, checked.rows.rows.count(), !memory.scale);

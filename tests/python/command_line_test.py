@@ -39,6 +39,10 @@ SPELLINGS: list[tuple[dict[str, Any], str]] = [
         "--trainer adam --momentum 0.8 --beta2 0.99 --input-rate 0.01 --averaging 9",
     ),
     (
+        {"solver": "adam", "input_rate": 0.02, "input_lasso": 0.1},
+        "--trainer adam --input-rate 0.02 --input-lasso 0.1",
+    ),
+    (
         {"solver": "sgd", "momentum": 0.5, "batch_size": 20, "learning_rate": "one-cycle"},
         "--trainer sgd --momentum 0.5 --batch 20 --schedule one-cycle",
     ),

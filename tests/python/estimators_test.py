@@ -231,6 +231,18 @@ def test_a_failed_fit_leaves_the_last_model() -> None:
     np.testing.assert_array_equal(fitted.predict(X), before)
 
 
+def test_warm_start_keeps_the_rate_for_adam_alone() -> None:
+    X, y = smooth()
+    fitted = MLPRegressor(**QUICK, activation="tanh", warm_start=True).fit(X, y)
+    rate = fitted.model_.settings["rate"]
+    assert fitted.fit(X, y).model_.settings["rate"] == rate
+    anew = MLPRegressor(max_iter=1, from_model=fitted.model_).fit(X, y).model_
+    assert float(anew.settings["rate"]) < float(rate)
+    fitted.set_params(learning_rate_init=0.003).fit(X, y)
+    online = fitted.set_params(learning_rate_init=None, eager_updates=True, max_iter=1).fit(X, y)
+    assert online.model_.settings["rate"] != "0.003"
+
+
 def test_going_on_refuses_another_network_and_new_classes() -> None:
     X, y = clusters()
     fitted = MLPClassifier(**QUICK, warm_start=True).fit(X, y)

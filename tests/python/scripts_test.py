@@ -85,9 +85,7 @@ def test_sparse_rows_and_labels() -> None:
     X, y = clusters()
     X = X.round().astype(int)
     ours = make_pipeline(OneHotEncoder(), MLPClassifier(**QUICK)).fit(X, y)
-    dense = make_pipeline(
-        OneHotEncoder(sparse_output=False), MLPClassifier(**QUICK, scale="minmax")
-    ).fit(X, y)
+    dense = make_pipeline(OneHotEncoder(sparse_output=False), MLPClassifier(**QUICK)).fit(X, y)
     np.testing.assert_array_equal(ours.predict_proba(X), dense.predict_proba(X))
     np.testing.assert_array_equal(ours[1].model_.predict(ours[0].transform(X)), dense.predict(X))
     assert MLPClassifier(16, max_iter=100).fit(X, sparse.csr_array(X > 4)).score(X, X > 4) > 0.95
@@ -97,17 +95,26 @@ def test_sparse_rows_and_labels() -> None:
         MLPRegressor().fit(sparse.coo_array((10**6, 10**6)), np.zeros(10**6))
 
 
-def test_rare_words_do_not_drown_the_others() -> None:
+@pytest.mark.parametrize("solver", ["auto", "adam"])
+def test_rare_words_do_not_drown_the_others(solver: str) -> None:
     random = np.random.default_rng(0)
     topics = np.exp(random.normal(size=(4, 1000)) / 2) / np.arange(1, 1001)
     y = random.integers(4, size=1200)
     counts = random.multinomial(60, (topics / topics.sum(axis=1, keepdims=True))[y])
     X = TfidfTransformer().fit_transform(counts)
     ours, standard = (
-        MLPClassifier(32, max_iter=60, scale=scale).fit(X[:800], y[:800]).score(X[800:], y[800:])
+        MLPClassifier(32, solver=solver, max_iter=60, scale=scale)
+        .fit(X[:800], y[:800])
+        .score(X[800:], y[800:])
         for scale in (None, "standard")
     )
     assert ours > standard + 0.05
+
+
+def test_columns_that_are_all_zero_do_not_hide_sparse_rows() -> None:
+    X, y = sparse.csr_array(np.eye(30, 200)), np.arange(30.0)
+    assert MLPRegressor(**QUICK, solver="adam").fit(X, y).model_.settings["scale"] == "robust"
+    assert MLPRegressor(16).partial_fit(X, y).model_.settings["scale"] == "minmax"
 
 
 def test_probabilities_add_up_to_one() -> None:

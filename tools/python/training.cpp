@@ -64,12 +64,13 @@ class Monitor {
 /// Labelled rows, and the arrays that they lie in.
 struct Data {
   Data(nb::handle x, nb::handle y, nb::handle row_weights, Names target_names, Names classes,
-       const Held* from, bool stream, Execution execution)
+       const Held* from, bool same_rate, bool stream, Execution execution)
       : inputs(x), targets(y) {
     if (!row_weights.is_none()) weights.emplace(row_weights);
     const nb::gil_scoped_release release;
     if (from != nullptr) {
       data.from = from->model;
+      data.same_rate = same_rate;
       encoded = inputs.for_model(from->model, execution.threads);
       encoded.rows = vetted(from->model, encoded.rows);
     } else {
@@ -196,11 +197,11 @@ void bind_training(nb::module_& module) {
       .def("take_news", &Monitor::take_news);
 
   nb::class_<Data>(module, "Data")
-      .def(nb::init<nb::handle, nb::handle, nb::handle, Names, Names, const Held*, bool,
+      .def(nb::init<nb::handle, nb::handle, nb::handle, Names, Names, const Held*, bool, bool,
                     Execution>(),
            nb::arg("inputs"), nb::arg("targets"), nb::arg("weights").none(),
-           nb::arg("target_names"), nb::arg("classes"), nb::arg("start").none(), nb::arg("stream"),
-           nb::arg("execution"))
+           nb::arg("target_names"), nb::arg("classes"), nb::arg("start").none(),
+           nb::arg("same_rate"), nb::arg("stream"), nb::arg("execution"))
       .def_prop_ro("warnings", [](const Data& data) { return data.encoded.warnings; })
       .def("train", train_on)
       .def("increment", increment_on);

@@ -16,14 +16,6 @@ Scaling scaling_for(const std::vector<ColumnRange>& ranges, std::optional<Scale>
   return scale == Scale::minmax ? range_scaling(ranges, -1, 1) : standard_scaling(ranges);
 }
 
-/// Whether most inputs rest at their lowest value in about four rows of five, as word counts do.
-bool is_sparse(const std::vector<ColumnRange>& inputs) {
-  const auto rare = std::ranges::count_if(inputs, [](const ColumnRange& range) {
-    return 2 * (range.mean - range.low) < range.deviation;
-  });
-  return 2 * static_cast<std::size_t>(rare) > inputs.size();
-}
-
 /// Targets go to the range that the output units can reach.
 Scaling target_scaling(const Sample& sample, const Schema& schema, const TrainOptions& options,
                        const std::vector<ColumnRange>& ranges) {
@@ -48,6 +40,15 @@ Scaling target_scaling(const Sample& sample, const Schema& schema, const TrainOp
 }
 
 }  // namespace
+
+bool is_sparse(const std::vector<ColumnRange>& inputs) {
+  const auto varying = std::ranges::count_if(
+      inputs, [](const ColumnRange& range) { return range.low < range.high; });
+  const auto rare = std::ranges::count_if(inputs, [](const ColumnRange& range) {
+    return range.low < range.high && 2 * (range.mean - range.low) < range.deviation;
+  });
+  return 2 * rare > varying;
+}
 
 Ranges ranges_of(const Sample& sample, const Schema& schema, Workers& workers) {
   Ranges ranges{column_ranges(sample.source.inputs, sample, workers)};

@@ -12,6 +12,10 @@ struct Ranges {
 
 [[nodiscard]] Ranges ranges_of(const Sample& sample, const Schema& schema, Workers& workers);
 
+/// Whether most inputs that vary rest at their lowest value in about four rows of five, as word
+/// counts do.
+[[nodiscard]] bool is_sparse(const std::vector<ColumnRange>& inputs);
+
 /// Sets both scalings from the ranges. Only robust scaling looks at the sample as well.
 void set_scaling(ModelParts& parts, const Ranges& ranges, const Sample& sample,
                  const TrainOptions& options);

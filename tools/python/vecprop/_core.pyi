@@ -73,6 +73,7 @@ class Data:
         target_names: list[str],
         classes: list[str],
         start: Model | None,
+        same_rate: bool,
         stream: bool,
         execution: Execution,
     ) -> None: ...

@@ -21,7 +21,6 @@ from ._inputs import (
     dense,
     inputs_of,
     is_frame,
-    is_sparse,
     names_of,
     shape_of,
     with_names,
@@ -192,19 +191,8 @@ class Perceptron(Parameters, BaseEstimator):  # type: ignore[misc]
 
         targets = self._targets_of(np.asarray(dense(y, "y")), start, classes)
         options = targets.options | options
-        if start is None and is_sparse(X):
-            # Dividing by the deviation would make the rarest columns the loudest.
-            options.setdefault("scale", "minmax")
         if going_on:
             options = {name: text for name, text in options.items() if name not in _NETWORK}
-            last = self.model_.settings
-            if (
-                not stream
-                and last.get("trainer") == "adam"
-                and self.solver == "auto"
-                and self.damping is None
-            ):
-                options.setdefault("rate", last["rate"])
         rows, width = shape_of(inputs)
         if len(targets.values) != rows:
             raise _core.DataError(f"X has {rows} rows, but y has {len(targets.values)}")
@@ -218,6 +206,7 @@ class Perceptron(Parameters, BaseEstimator):  # type: ignore[misc]
             names_of(y) or ([own_name] if isinstance(own_name, str) and own_name else []),
             [] if targets.labels is None else texts_of(targets.labels),
             None if start is None else start._core,
+            going_on,  # warm_start often trains in steps, so its rate must not fall
             stream,
             execution,
         )
