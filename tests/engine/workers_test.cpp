@@ -1,7 +1,6 @@
 #include "engine/parallel/workers.hpp"
 
 #include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 
@@ -9,7 +8,6 @@
 #include <cfenv>
 #include <chrono>
 #include <thread>
-#include <utility>
 
 #include "engine/parallel/crew.hpp"
 #include "tests/support/checks.hpp"
@@ -40,16 +38,29 @@ TEST_F(FourThreads, PredictInACancelledTaskGroup) {
 
 // Otherwise a caller's thread-local Predictor would be entered twice.
 TEST_F(FourThreads, BeginNoTaskOfTheCallerWhileTheyWait) {
+  using std::chrono::milliseconds;
+  const std::thread::id caller = std::this_thread::get_id();
+  std::atomic<bool> calling = false;
+  std::atomic<bool> second_begun = false;
   std::atomic<int> nested = 0;
-  const auto task_of_caller = [&](int) {
-    thread_local bool inside = false;
-    if (std::exchange(inside, true)) ++nested;
-    Workers(2).run(2, [](std::size_t worker) {
-      std::this_thread::sleep_for(std::chrono::microseconds(worker == 0 ? 100 : 1000));
-    });
-    inside = false;
+  const auto sibling = [&] {
+    if (std::this_thread::get_id() == caller && calling) ++nested;
+    if (!second_begun) std::this_thread::sleep_for(milliseconds(1));
   };
-  arena_.execute([&] { tbb::parallel_for(0, 200, task_of_caller); });
+  // The first share ends while the other thread is in the second, and siblings are left.
+  const auto share = [&](std::size_t worker) {
+    if (worker == 1) second_begun = true;
+    for (int i = 0; i < 1000 && !second_begun; ++i) std::this_thread::sleep_for(milliseconds(1));
+    if (worker == 1) std::this_thread::sleep_for(milliseconds(30));
+  };
+  tbb::task_arena(2).execute([&] {
+    tbb::task_group group;
+    for (int i = 0; i < 200; ++i) group.run(sibling);
+    calling = true;
+    Workers(2).run(2, share);
+    calling = false;
+    group.wait();
+  });
   EXPECT_EQ(nested, 0);
 }
 
