@@ -216,13 +216,16 @@ std::vector<ColumnRange> column_ranges(const MatrixView& columns, const Sample& 
   Moments total(origin);
   std::vector<Moments> parts(slots_of(workers), total);
   const auto sum = [&](const Chunk& chunk) {
+    // Small blocks of the heap that pass between threads would come to share cache lines.
+    const std::vector<double> own_origin =
+        origin;  // NOLINT(performance-unnecessary-copy-initialization)
     Moments part(origin);
     if (columns.assembly != nullptr) {
-      add_fields(part, columns, sample, chunk, origin.data());
+      add_fields(part, columns, sample, chunk, own_origin.data());
     } else {
-      add_rows(part, columns, sample, chunk, origin.data());
+      add_rows(part, columns, sample, chunk, own_origin.data());
     }
-    parts[chunk.slot] = std::move(part);
+    parts[chunk.slot] = part;
   };
   reduce_shared(workers, Chunks(sample.rows.span(), 64, 60 * columns.columns), sum,
                 [&](std::size_t slot) { total.add(parts[slot]); }, {});
