@@ -49,9 +49,11 @@ class Bench:
 
     def evaluate(self, path: Path, millions: int) -> Watched:
         """Fails unless the file was read right."""
-        run = watch(self.program, "eval", self.model, path, "--json")
+        run = watch(self.program, "eval", self.model, path, "--json", "--quiet")
         found = json.loads(run.output)
-        right = json.loads(watch(self.program, "eval", self.model, self.block, "--json").output)
+        right = json.loads(
+            watch(self.program, "eval", self.model, self.block, "--json", "--quiet").output
+        )
         assert found["rows"] == millions * BLOCK_ROWS, found
         assert math.isclose(found["rmse"], right["rmse"], rel_tol=1e-9), (found, right)
         assert found["max_error"] == right["max_error"], (found, right)
@@ -67,7 +69,7 @@ class Bench:
             file.writelines([self.block.read_bytes()] * millions)
         runs = {
             "eval": self.evaluate(text, millions),
-            "predict": watch(self.program, "predict", self.model, text, "-o", "/dev/null"),
+            "predict": watch(self.program, "predict", self.model, text, "-qo", "/dev/null"),
             "convert": watch(self.program, "convert", text, "-o", path),
         }
         for name, run in runs.items():
