@@ -34,7 +34,7 @@ void tally(const MatrixView& numbers, std::size_t begin, std::size_t end,
       // Gaps fall at random, so they are counted without a branch.
       for (std::size_t column = 0; column < words.size(); ++column) {
         const double value = values[column];
-        words[column] += is_word(value) | std::isinf(value);
+        words[column] += int{is_word(value)} + int{std::isinf(value)};
         others[column] += !std::isfinite(value);
       }
     }

@@ -90,7 +90,7 @@ const char* Notation::pass(double value, const char* at) const {
     return nullptr;
   const bool starts_well = (whole == 1) | (*first != '0');
   const bool ends_well = (fraction == decimals) | ((fraction > decimals) & (stop[-1] != '0'));
-  return starts_well & ends_well ? stop : nullptr;
+  return (starts_well & ends_well) != 0 ? stop : nullptr;
 }
 
 }  // namespace vecprop::table
