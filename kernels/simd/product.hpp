@@ -186,8 +186,7 @@ VECPROP_INLINE void multiply_panels(const Product<Value<B>>& p, size_t lane, siz
   const size_t count = p.block.count;
   size_t line = 0;
   if (count > most + too_few) {
-    const size_t rest = count % most;
-    line = count - (rest > 0 && rest <= too_few ? most + rest : rest);
+    line = count % most == 0 ? count : (count - too_few - 1) / most * most;
     multiply_tiles<B, As, most, Width>(p, 0, line, lane, end_lane);
   }
   while (line < count) {

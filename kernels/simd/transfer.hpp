@@ -170,8 +170,8 @@ constexpr size_t few_values = 16;
 
 /// Each value goes to its own lane and all later ones, so lanes past the last row repeat it.
 template <class B, class S, class T = Value<B>>
-VECPROP_INLINE void read_one_by_one(const Columns& from, const S* data, const Pick& rows, T* lines,
-                                    size_t stride) {
+[[gnu::noinline]] void read_one_by_one(const Columns& from, const S* data, const Pick& rows,
+                                       T* lines, size_t stride) {
   for (size_t column = 0; column < from.count; ++column, lines += stride) {
     const auto value_in = [&](size_t row) VECPROP_INLINED {
       const S raw = data[row_of(rows, row) * from.stride + column];
