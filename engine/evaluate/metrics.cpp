@@ -67,27 +67,16 @@ class Totals {
           });
       totals_ = empty_;
     }
-    const auto add_tile = [&](Tallies& part, const kernels::Pick& rows, const double* outputs) {
-      const std::size_t width = part.size();
-      const double* end = outputs + rows.count * width;
-      const double* wild = std::find_if(outputs, end, [](double x) { return !std::isfinite(x); });
-      if (wild != end) {
-        throw OverflowError(first_row +
-                            RowSet::row_at(rows, static_cast<std::size_t>(wild - outputs) / width));
-      }
-      for (std::size_t i = 0; i < width; ++i) {
-        RegressionTally tally = part[i];  // a copy can stay in registers
-        for (std::size_t at = 0; at < rows.count; ++at) {
-          const std::size_t row = RowSet::row_at(rows, at);
-          tally.add(truths(row, i), outputs[at * width + i], sample.weight_of(row));
-        }
-        part[i] = tally;
+    const auto add_row = [&](Tallies& part, std::size_t row, std::span<const double> outputs) {
+      for (std::size_t i = 0; i < outputs.size(); ++i) {
+        if (!std::isfinite(outputs[i])) throw OverflowError(first_row + row);
+        part[i].add(truths(row, i), outputs[i], sample.weight_of(row));
       }
     };
     const auto merge = [&](const Tallies& part) {
       for (std::size_t i = 0; i < part.size(); ++i) totals_[i].add(part[i]);
     };
-    predictions.tally_tiles(empty_, add_tile, merge, {});
+    predictions.tally(empty_, add_row, merge, {});
   }
 
   void add_classes(const Predictions& predictions, std::size_t classes, std::size_t first_row) {

@@ -27,32 +27,27 @@ class Predictions {
   /// Calls `visit(row, outputs)` for the sample's rows from `begin` to `end`.
   template <class Visit>
   void for_each(std::size_t begin, std::size_t end, std::size_t worker, const Visit& visit) const {
-    for_each_tile(begin, end, worker, [&](const kernels::Pick& rows, const double* outputs) {
-      for_each_row(rows, outputs, visit);
-    });
+    std::vector<double> outputs(std::min(inference_->tile_rows(), end - begin) * width_);
+    RowCursor cursor(inference_->tile_rows());
+    for (cursor.start(sample_.rows, begin, end); cursor.current().count > 0; cursor.advance()) {
+      const kernels::Pick& rows = cursor.current();
+      inference_->predict_tile(worker, sample_.source.inputs, rows, cursor.next(),
+                               {outputs.data(), rows.count, width_});
+      for (std::size_t i = 0; i < rows.count; ++i) {
+        visit(RowSet::row_at(rows, i), std::span<const double>(&outputs[i * width_], width_));
+      }
+    }
   }
 
   /// Each chunk's rows go through `add(part, row, outputs)` into a copy of `empty`, which then goes
   /// to `merge`. Ranks share the rows, and `total` is as in `reduce_shared`.
   template <class Part, class Add, class Merge>
   void tally(const Part& empty, const Add& add, const Merge& merge, std::span<double> total) const {
-    const auto add_tile = [&](Part& part, const kernels::Pick& rows, const double* outputs) {
-      for_each_row(rows, outputs,
-                   [&](std::size_t row, std::span<const double> own) { add(part, row, own); });
-    };
-    tally_tiles(empty, add_tile, merge, total);
-  }
-
-  /// The same, with `add(part, rows, their outputs)` for each tile.
-  template <class Part, class Add, class Merge>
-  void tally_tiles(const Part& empty, const Add& add, const Merge& merge,
-                   std::span<double> total) const {
     std::vector<Part> parts(slots_of(workers_));
     const auto sum = [&](const Chunk& chunk) {
       Part part = empty;
-      for_each_tile(
-          chunk.begin, chunk.end, chunk.worker,
-          [&](const kernels::Pick& rows, const double* outputs) { add(part, rows, outputs); });
+      for_each(chunk.begin, chunk.end, chunk.worker,
+               [&](std::size_t row, std::span<const double> outputs) { add(part, row, outputs); });
       parts[chunk.slot] = std::move(part);
     };
     const Chunks chunks(sample_.rows.span(), inference_->tile_rows(),
@@ -64,26 +59,6 @@ class Predictions {
   [[nodiscard]] const Sample& sample() const { return sample_; }
 
  private:
-  template <class Visit>
-  void for_each_tile(std::size_t begin, std::size_t end, std::size_t worker,
-                     const Visit& visit) const {
-    std::vector<double> outputs(std::min(inference_->tile_rows(), end - begin) * width_);
-    RowCursor cursor(inference_->tile_rows());
-    for (cursor.start(sample_.rows, begin, end); cursor.current().count > 0; cursor.advance()) {
-      const kernels::Pick& rows = cursor.current();
-      inference_->predict_tile(worker, sample_.source.inputs, rows, cursor.next(),
-                               {outputs.data(), rows.count, width_});
-      visit(rows, outputs.data());
-    }
-  }
-
-  template <class Visit>
-  void for_each_row(const kernels::Pick& rows, const double* outputs, const Visit& visit) const {
-    for (std::size_t i = 0; i < rows.count; ++i) {
-      visit(RowSet::row_at(rows, i), std::span(outputs + i * width_, width_));
-    }
-  }
-
   std::unique_ptr<Inference> inference_;
   const Sample& sample_;
   Workers& workers_;

@@ -25,6 +25,23 @@ RegressionTally::RegressionTally(double truth, double prediction, double spread)
       prediction_{prediction},
       per_unit_(spread == 0 ? 1 : std::ldexp(1.0, -std::ilogb(spread))) {}
 
+void RegressionTally::add(double truth, double prediction, double weight) {
+  const double y = (truth - truth_.origin) * per_unit_;
+  const double p = (prediction - prediction_.origin) * per_unit_;
+  const double error = std::abs(prediction - truth);
+  truth_.sum += weight * y;
+  truth_.squares += weight * y * y;
+  prediction_.sum += weight * p;
+  prediction_.squares += weight * p * p;
+  products_ += weight * y * p;
+  weight_ += weight;
+  squared_errors_ += weight * (error * per_unit_) * (error * per_unit_);
+  errors_ += weight * error;
+  relative_errors_ += truth == 0 ? 0 : weight * error / std::abs(truth);
+  max_error_ = std::max(max_error_, error);
+  zero_truth_ |= truth == 0;
+}
+
 void RegressionTally::add(const RegressionTally& part) {
   truth_.sum += part.truth_.sum;
   truth_.squares += part.truth_.squares;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <vector>
 
@@ -18,23 +16,7 @@ class RegressionTally {
   /// Squares are taken in a unit near `spread`, so that they stay within f64.
   RegressionTally(double truth, double prediction, double spread);
 
-  void add(double truth, double prediction, double weight) {
-    const double y = (truth - truth_.origin) * per_unit_;
-    const double p = (prediction - prediction_.origin) * per_unit_;
-    const double error = std::abs(prediction - truth);
-    truth_.sum += weight * y;
-    truth_.squares += weight * y * y;
-    prediction_.sum += weight * p;
-    prediction_.squares += weight * p * p;
-    products_ += weight * y * p;
-    weight_ += weight;
-    squared_errors_ += weight * (error * per_unit_) * (error * per_unit_);
-    errors_ += weight * error;
-    relative_errors_ += truth == 0 ? 0 : weight * error / std::abs(truth);
-    max_error_ = std::max(max_error_, error);
-    zero_truth_ |= truth == 0;
-  }
-
+  void add(double truth, double prediction, double weight);
   void add(const RegressionTally& part);
   [[nodiscard]] RegressionMetrics metrics() const;
 
