@@ -94,7 +94,8 @@ std::size_t side_by_side(const Jobs& jobs, const Resources& resources,
       ++left_out;
       return;
     }
-    if (seconds) *seconds /= static_cast<double>(rounds_of(jobs, resources) - index / at_once);
+    const std::size_t rounds_left = rounds_of(jobs, resources) - index / at_once;
+    if (seconds) *seconds /= static_cast<double>(rounds_left);
     try {
       Workers workers(threads);
       job(index, {resources.table, workers,
