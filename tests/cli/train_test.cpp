@@ -301,6 +301,15 @@ TEST_F(OnTerminal, CtrlCSavesTheBestValidatedWeights) {
   EXPECT_EQ(json("eval m v.csv"), result["metrics"]["validation"]);
 }
 
+TEST_F(OnTerminal, EvalSaysThatItIsAtWork) {
+  ok(brief + "-o m");
+  EXPECT_EQ(watch("eval m classic/sphere-test.csv"), "\r\033[Kreading the rows\r\033[K");
+}
+
+TEST_F(OnTerminal, ConvertSaysThatItIsAtWork) {
+  EXPECT_EQ(watch("convert classic/sphere-test.csv -o t"), "\r\033[Kwriting the rows\r\033[K");
+}
+
 TEST_F(OnTerminal, QuietShowsNoBar) { EXPECT_EQ(watch(brief + "--quiet"), ""); }
 
 }  // namespace

@@ -18,6 +18,8 @@ auto writing_to(OutputFile& output, const Arguments& arguments, const Job& job) 
   // Where the half-written file has a temporary name, dying of Ctrl-C would leave it behind.
   std::optional<Interruption> interruption;
   if (!output.is_stream()) interruption.emplace();
+  const ProgressBar status(!arguments.quiet && !output.is_stream());
+  status.show("writing the rows");
   auto result = job([&](std::string_view bytes) {
     if (interruption && interruption->requested()) {
       throw Error("interrupted; " + arguments.output + " is as it was");
@@ -47,10 +49,14 @@ int run_eval(const Arguments& arguments) {
   const Model model = load_model(arguments.model);
   TableReader reader = open_data(arguments, model);
   ReportRows rows(model);
-  const Evaluation found =
-      evaluate(model, reader, arguments.columns, arguments.execution, [&](const RowSource& piece) {
-        if (report) rows.add(piece);
-      });
+  const Evaluation found = [&] {
+    const ProgressBar status(!arguments.quiet);
+    status.show("reading the rows");
+    return evaluate(model, reader, arguments.columns, arguments.execution,
+                    [&](const RowSource& piece) {
+                      if (report) rows.add(piece);
+                    });
+  }();
   const std::string name = file_name(found.source);
   for (const std::string& note : found.notes) warn(arguments, note);
   if (arguments.json) {
