@@ -25,7 +25,7 @@ struct Field {
 
 struct Assembly {
   /// Unscaled; the second may have no cells. Most of a row's bytes should be in the first.
-  Columns stores[2];    // NOLINT(modernize-avoid-c-arrays): std::array has member functions
+  Columns stores[2];
   const Field* fields;  ///< in the order of their inputs
   std::size_t count;
 };

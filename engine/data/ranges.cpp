@@ -217,8 +217,8 @@ std::vector<ColumnRange> column_ranges(const MatrixView& columns, const Sample& 
   std::vector<Moments> parts(slots_of(workers), total);
   const auto sum = [&](const Chunk& chunk) {
     // Small blocks of the heap that pass between threads would come to share cache lines.
-    const std::vector<double> own_origin =
-        origin;  // NOLINT(performance-unnecessary-copy-initialization)
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization)
+    const std::vector<double> own_origin = origin;
     Moments part(origin);
     if (columns.assembly != nullptr) {
       add_fields(part, columns, sample, chunk, own_origin.data());

@@ -18,6 +18,12 @@ VECPROP_INLINE Columns stored(const Columns& inputs, size_t store, size_t cell, 
   return part;
 }
 
+/// A mask of the lanes that are not NaN.
+template <class V>
+VECPROP_INLINE auto is_number(const V& values) {
+  return values == values;  // NOLINT(misc-redundant-expression)
+}
+
 /// Turns a field's raw cells in `rows` rows into the lines of its inputs.
 template <class B>
 struct Expander {
@@ -40,7 +46,8 @@ struct Expander {
     const size_t input = field.input + (field.categories == 0 ? 1 : field.categories);
     const Wide present = Wide{} + scaled(input, 0);
     const Wide missing = Wide{} + scaled(input, 1);
-    map(cells, input, [&](Wide cell) VECPROP_INLINED { return cell == cell ? present : missing; });
+    map(cells, input,
+        [&](Wide cell) VECPROP_INLINED { return is_number(cell) ? present : missing; });
   }
 
  private:
@@ -67,7 +74,7 @@ struct Expander {
     const double gap = fill(input);
     map(cells, input, [&](Wide value) VECPROP_INLINED {
       scale(value, center, factor);
-      return value == value ? value : gap;
+      return is_number(value) ? value : gap;
     });
   }
 
