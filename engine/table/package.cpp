@@ -77,6 +77,12 @@ bool Package::has(const std::string& part) const { return entries_.contains(lowe
 void Package::open(const std::string& part) {
   if (!has(part)) refuse(fmt::format("its part {} is absent", part));
   const auto [place, bytes] = entries_.at(lower_case(part));
+  // minizip 1.1 hands on the mark that stands for a size in a Zip64 field.
+  if (bytes == 0xFFFF'FFFF) {
+    refuse(
+        "it is packed as Zip64, which this system's minizip cannot unpack; open it in a "
+        "spreadsheet program and save it again, or as CSV");
+  }
   // No more than the stated size is unpacked, so a false one gains nothing.
   if (bytes > max_workbook_bytes - unpacked_) {
     refuse(fmt::format("it unpacks to more than {} MiB, which is the limit; save the sheet as CSV",
