@@ -19,6 +19,7 @@ struct Selector {
   const std::vector<std::string>& names;
   std::string_view option;
   TextIndex index = TextIndex(names);
+  std::vector<std::string_view> with_commas = {};
 
   [[nodiscard]] std::optional<std::size_t> one(std::string_view item) const {
     const TextIndex::Match named = index.find(std::string(item));
@@ -50,11 +51,24 @@ struct Selector {
                     option, item, names.size(), some_of(names)));
   }
 
+  /// Up to the next comma, or past those of a name that is spelt out.
+  [[nodiscard]] std::size_t item_length(std::string_view rest) const {
+    const std::size_t start = std::min(rest.find_first_not_of(' '), rest.size());
+    std::size_t length = std::min(rest.find(','), rest.size());
+    for (const std::string_view name : with_commas) {
+      const std::size_t end = start + name.size();
+      if (rest.substr(start).starts_with(name) && (end == rest.size() || rest[end] == ',')) {
+        length = std::max(length, end);
+      }
+    }
+    return length;
+  }
+
   [[nodiscard]] Columns all(std::string_view list) const {
     if (const auto column = one(list)) return {*column};  // a name may hold commas
     Columns columns;
     for (std::size_t begin = 0; begin <= list.size();) {
-      const std::size_t end = std::min(list.find(',', begin), list.size());
+      const std::size_t end = begin + item_length(list.substr(begin));
       const Columns part = one_or_range(table::trim(list.substr(begin, end - begin)));
       columns.insert(columns.end(), part.begin(), part.end());
       begin = end + 1;
@@ -77,7 +91,10 @@ Columns select_columns(const std::vector<std::string>& names, std::span<const st
                        std::string_view option) {
   Columns columns;
   if (lists.empty()) return columns;
-  const Selector selector{names, option};
+  Selector selector{names, option};
+  for (const std::string& name : names) {
+    if (name.find(',') != name.npos) selector.with_commas.push_back(name);
+  }
   std::vector<bool> taken(names.size());
   for (const std::string& list : lists) {
     for (const std::size_t column : selector.all(list)) {

@@ -32,6 +32,12 @@ TEST(Columns, AreChosenByNameNumberAndRange) {
   EXPECT_THAT(training("x,1,y\n1,2,3\n", {.target = {"1"}}).schema().targets, ElementsAre("1"));
 }
 
+TEST(Columns, ANameWithACommaMayStandInAList) {
+  const std::string text = "a,\"mass, kg\",mass,y\n1,2,3,4\n";
+  EXPECT_THAT(training(text, {.inputs = {"a, mass, kg,mass"}}).schema().inputs,
+              ElementsAre("a", "mass, kg", "mass"));
+}
+
 TEST(Columns, AWrongChoiceIsAUsageError) {
   const std::pair<ColumnOptions, const char*> cases[] = {
       {{.target = {"z"}}, "no column \"z\"; give a number from 1 to 5 or a name: a, b-c"},
