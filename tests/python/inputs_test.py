@@ -173,6 +173,16 @@ def test_the_types_of_pandas() -> None:
     np.testing.assert_array_equal(fitted.predict(nullable)[1:], fitted.predict(X)[1:])
 
 
+def test_what_a_frame_cannot_hold_is_named() -> None:
+    X, y = houses()
+    with pytest.raises(TypeError, match="column 'wait' of X holds timedelta"):
+        MLPRegressor(**QUICK).fit(X.assign(wait=X["sold"] - X["sold"].min()), y)
+    labels = pd.Series(np.resize(np.array(["a", "b", None]), len(X)))
+    for dtype in (object, "str", "string", "category"):
+        with pytest.raises(vecprop.DataError, match="y has missing labels"):
+            MLPClassifier(**QUICK).fit(X, labels.astype(dtype))
+
+
 def test_a_frame_of_polars() -> None:
     polars = pytest.importorskip("polars")
     columns = {"a": [1.5, None, 3.0, 4.0] * 9, "b": ["x", "y", None, "x"] * 9}

@@ -12,7 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets, is_multilabel
 from sklearn.utils.validation import check_array, check_consistent_length, column_or_1d
 
 from . import _core
-from ._inputs import Array, Rows, distinct
+from ._inputs import Array, Rows, distinct, is_gap
 from ._labels import numbers_of, texts_of
 from ._model import Model
 from ._perceptron import Job, Perceptron, Targets, weights_of
@@ -135,6 +135,9 @@ class MLPClassifier(ClassifierMixin, Perceptron):  # type: ignore[misc]
 
         # scikit-learn's checks sort what they get, so they get only the labels that occur.
         present, positions = distinct(y if y.ndim == 1 else column_or_1d(y, warn=True))
+        # Among objects, scikit-learn would not say that the gap is in y, and X may have some.
+        if y.dtype == object and any(not isinstance(x, str) and is_gap(x) for x in present):
+            raise _core.DataError("y has missing labels; drop those rows")
         present = check_array(present, dtype=None, ensure_2d=False, input_name="y")
         if known is None:
             # It warns if there are fewer than two rows a class.

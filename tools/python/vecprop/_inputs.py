@@ -108,6 +108,10 @@ def distinct(cells: Array) -> tuple[Array, Array]:
     return cells[first_rows], positions
 
 
+def is_gap(cell: object) -> bool:
+    return cell is None or str(cell) in _GAPS
+
+
 def _columns_of_frame(frame: Rows, wanted: set[str]) -> Inputs:
     if 0 in frame.shape:
         raise DataError(f"X is empty: its shape is {frame.shape}")
@@ -168,9 +172,10 @@ def _choices(name: str, values: Array, positions: Array) -> Column:
     if kind in "biuf":
         return _column(name, values[positions])
     if kind not in "OUTM":
-        raise TypeError(f"X holds {values.dtype}; vecprop takes real numbers, text and dates")
+        place = f"the column {name!r} of X" if name else "X"
+        raise TypeError(f"{place} holds {values.dtype}; vecprop takes real numbers, text and dates")
     cells = (np.datetime_as_string(values, unit="auto") if kind == "M" else values).tolist()
-    texts = ["" if cell is None or (text := str(cell)) in _GAPS else text for cell in cells]
+    texts = ["" if is_gap(cell) else str(cell) for cell in cells]
     if all(isinstance(cell, bool) for cell, text in zip(cells, texts, strict=True) if text):
         truths = [cell if text else np.nan for cell, text in zip(cells, texts, strict=True)]
         return Column(name, np.array(truths, np.float64)[positions], truths=True)
