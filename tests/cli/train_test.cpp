@@ -70,6 +70,14 @@ TEST_F(Program, EachStopIsPutIntoWords) {
   EXPECT_THAT(ok("train flat.csv --trainer online"), HasSubstr("no longer changed"));
 }
 
+TEST_F(Program, AStopWithinTheFirstEpochIsNotCalledNoTraining) {
+  std::string rows = "x,y\n";
+  for (int row = 0; row < 4000; ++row) rows += fmt::format("{},{}.5\n", row % 50, row % 7);
+  write("d.csv", rows);
+  EXPECT_THAT(ok("train d.csv --trainer adam --hidden 200,200 --time 1e-9"),
+              HasSubstr("Trained   part of an epoch in"));
+}
+
 TEST_F(Program, AMissedGoalIsSaidAndIsNoFailure) {
   EXPECT_THAT(ok(brief + "--goal 1e-12"), HasSubstr("was not reached"));
 }
@@ -291,7 +299,7 @@ TEST_F(OnTerminal, CtrlCSavesTheBestValidatedWeights) {
   write("v.csv", "x1,x2,y\n0,0,200\n9,9,0\n-9,9,0\n9,-9,0\n");
   const std::string shown = watch(
       train + "--validation v.csv --epochs 100000000 --patience 100000000 --time 60 --json -o m");
-  for (const char* status : {"Kreading the rows\r", "Kpreparing\r", "validation"}) {
+  for (const char* status : {"Kreading the rows\r", "Kpreparing\r", "validation", "Kstopping"}) {
     EXPECT_THAT(shown, HasSubstr(status));
   }
   EXPECT_THAT(shown, HasSubstr("\r\033[Kvecprop: warning: on the validation rows"));

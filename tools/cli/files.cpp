@@ -17,6 +17,8 @@ std::array<fs::path, 4> inputs_of(const Arguments& arguments) {
   return {arguments.model, arguments.data, arguments.validation_file, arguments.test_file};
 }
 
+std::string ending_of(const fs::path& path) { return normal_word(path.extension().string()); }
+
 /// Neither file need exist yet, so their names are compared.
 bool same_place(const OutputFile& one, const OutputFile& other) {
   const auto place = [](const OutputFile& file) {
@@ -54,6 +56,12 @@ Model chosen_model(const Arguments& arguments) {
 }
 
 OutputFile open_output(const Arguments& arguments) {
+  if (const std::string ending = ending_of(arguments.output);
+      ending == ".xlsx" || ending == ".xls") {
+    throw UsageError(fmt::format(
+        "-o {}: vecprop writes no workbooks; predictions are CSV, so end their name in .csv",
+        arguments.output));
+  }
   return OutputFile(arguments.output.empty() ? "-" : arguments.output, inputs_of(arguments));
 }
 
@@ -78,7 +86,7 @@ std::unique_ptr<OutputFile> open_report(const Arguments& arguments) {
   };
   refuse("output", arguments.output);
   refuse("checkpoint", arguments.checkpointing.file);
-  const std::string ending = normal_word(fs::path(arguments.report).extension().string());
+  const std::string ending = ending_of(arguments.report);
   if (!ending.empty() && ending != ".html" && ending != ".htm") {
     throw UsageError(
         fmt::format("the report is a web page, so {} must end in .html; its buttons save each "

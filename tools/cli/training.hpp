@@ -24,8 +24,10 @@ class Training {
     ProgressBar bar(!arguments_.quiet);
     bar.show("preparing");
     return job(data_, [&](const Progress& progress) {
-      bar.show(progress);
-      return !ranks().any(interruption_->requested());
+      const bool stop = ranks().any(interruption_->requested());
+      // Many rows take a while to score.
+      stop ? bar.show("stopping, and scoring the best weights") : bar.show(progress);
+      return !stop;
     });
   }
 

@@ -23,6 +23,7 @@ std::pair<std::size_t, std::size_t> range_of(const TrainResult& result, std::siz
 
 std::string epochs_text(const TrainResult& result) {
   const auto [least, most] = range_of(result, &Run::epochs);
+  if (most == 0 && result.best_epoch > 0) return "part of an epoch";
   return (least == most ? "" : fmt::format("{} to ", least)) + counted(most, "epoch");
 }
 
