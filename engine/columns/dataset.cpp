@@ -141,7 +141,7 @@ Dataset Dataset::for_training(const Table& given, const ColumnOptions& options) 
   State state{table, choose_roles(table, options), {}, options.dates};
   Roles& roles = state.roles;
   refuse_totals(table);
-  Survey survey = survey_inputs(table, roles.inputs, options);
+  Survey survey = survey_inputs(table, roles.inputs, roles.targets, options);
   roles.inputs = std::move(survey.positions);
   state.warnings = std::move(survey.warnings);
   for (std::size_t column = 0; options.inputs.empty() && column < table.columns(); ++column) {

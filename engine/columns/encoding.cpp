@@ -23,11 +23,11 @@ void require_numbers(const Table& table, std::size_t column, std::string_view re
       top ? "Remove the row if it holds units, or mend the cell" : "Mend the cell", remedy));
 }
 
-void require_weights(const Table& table, std::size_t column) {
+void require_weights(const Table& table, std::size_t column, const Columns& targets) {
   require_numbers(table, column, "");
   const MatrixView cells = table.numbers();
   for (std::size_t row = 0; row < cells.rows; ++row) {
-    if (cells(row, column) >= 0) continue;
+    if (cells(row, column) >= 0 || any_missing(cells, row, targets)) continue;
     throw DataError(fmt::format("{}: the row weight is {}; 0 leaves a row out",
                                 table.place(row, column),
                                 table.is_missing(row, column) ? "missing" : "negative"));
@@ -57,7 +57,7 @@ Encoded encode(const Table& table, const Roles& roles, const std::vector<InputCo
   for (const std::size_t column : classes.empty() ? roles.targets : Columns{}) {
     require_numbers(table, column, ", or train with --task classify if the column holds labels");
   }
-  if (roles.weights) require_weights(table, *roles.weights);
+  if (roles.weights) require_weights(table, *roles.weights, roles.targets);
 
   KeptRows kept(table, roles.targets);
   RowSource rows{inputs_of(table, kept, roles.inputs, columns, counts), {}};

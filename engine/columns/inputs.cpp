@@ -168,8 +168,8 @@ MatrixView inputs_of(const Table& table, KeptRows& rows, const Columns& position
   MatrixView view =
       as_matrix ? rows.numbers(positions) : assembled(table, rows, positions, columns, counts);
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    counts[i].missing += table.summary(positions[i]).missing;
-    view.gaps = view.gaps || table.summary(positions[i]).missing > 0;
+    counts[i].missing += rows.gaps(positions[i]);
+    view.gaps = view.gaps || rows.gaps(positions[i]) > 0;
   }
   return view;
 }

@@ -11,13 +11,22 @@ KeptRows::KeptRows(const Table& table, const Columns& targets)
       mapped_(table.cells().mapped),
       workers_(table.cells().threads),
       count_(cells_.rows) {
+  for (std::size_t column = 0; column < cells_.columns; ++column) {
+    gaps_.push_back(table.summary(column).missing);
+  }
   std::ranges::copy_if(targets, std::back_inserter(gappy_targets_),
-                       [&](std::size_t column) { return table.summary(column).missing > 0; });
+                       [&](std::size_t column) { return gaps_[column] > 0; });
   if (gappy_targets_.empty()) return;
   count_ = 0;
   for (std::size_t row = 0; row < cells_.rows; ++row) {
     if (row % grain == 0) kept_before_.push_back(count_);
-    count_ += any_missing(cells_, row, gappy_targets_) ? 0 : 1;
+    if (!any_missing(cells_, row, gappy_targets_)) {
+      ++count_;
+      continue;
+    }
+    for (std::size_t column = 0; column < cells_.columns; ++column) {
+      gaps_[column] -= table::is_gap(cells_(row, column)) ? 1 : 0;
+    }
   }
 }
 

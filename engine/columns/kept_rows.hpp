@@ -24,6 +24,8 @@ class KeptRows {
 
   [[nodiscard]] std::size_t count() const { return count_; }
   [[nodiscard]] bool are_all() const { return count_ == cells_.rows; }
+  /// The missing cells that these rows have in a column of the table.
+  [[nodiscard]] std::size_t gaps(std::size_t column) const { return gaps_[column]; }
   [[nodiscard]] std::size_t threads() const { return workers_.threads(); }
 
   /// A new matrix, of which `fill(row of the table, values, worker)` writes each line. Each worker
@@ -64,6 +66,7 @@ class KeptRows {
   bool mapped_;
   Workers workers_;
   std::size_t count_;
+  std::vector<std::size_t> gaps_;
   Columns gappy_targets_;
   std::vector<std::size_t> kept_before_;  ///< each run of `grain` rows, unless all are kept
   std::vector<std::shared_ptr<void>> memory_;

@@ -7,6 +7,7 @@
 #include "engine/columns/amounts.hpp"
 #include "engine/columns/dates.hpp"
 #include "engine/columns/identifiers.hpp"
+#include "engine/columns/kept_rows.hpp"
 #include "engine/columns/spelling.hpp"
 #include "engine/columns/values.hpp"
 #include "engine/table/cell.hpp"
@@ -34,8 +35,8 @@ std::optional<ColumnKind> kind_of_moments(const Table& table, std::size_t column
 
 class Surveyor {
  public:
-  Surveyor(const Table& table, const ColumnOptions& options)
-      : table_(table), options_(options), names_(column_names(table)) {}
+  Surveyor(const Table& table, const Columns& targets, const ColumnOptions& options)
+      : table_(table), kept_(table, targets), options_(options), names_(column_names(table)) {}
 
   Survey survey(const Columns& inputs) {
     const Columns forced = select_columns(names_, options_.categories, "categories");
@@ -57,12 +58,11 @@ class Surveyor {
 
  private:
   void add(std::size_t column, bool forced) {
-    const ColumnSummary& summary = table_.summary(column);
-    if (summary.missing == table_.rows()) {
+    if (table_.summary(column).missing == table_.rows()) {
       throw DataError(
           fmt::format("the input {} of {} has no values", names_[column], table_.source()));
     }
-    InputColumn input{.name = names_[column], .indicator = summary.missing > 0};
+    InputColumn input{.name = names_[column], .indicator = kept_.gaps(column) > 0};
     if (const auto kind = forced ? std::nullopt : kind_of_moments(table_, column)) {
       input.kind = *kind;
       input.order = options_.dates ? options_.dates : date_order(table_, column, std::nullopt);
@@ -129,6 +129,7 @@ class Surveyor {
   }
 
   const Table& table_;
+  KeptRows kept_;
   const ColumnOptions& options_;
   std::vector<std::string> names_;
   Survey found_;
@@ -136,8 +137,9 @@ class Surveyor {
 
 }  // namespace
 
-Survey survey_inputs(const Table& table, const Columns& inputs, const ColumnOptions& options) {
-  return Surveyor(table, options).survey(inputs);
+Survey survey_inputs(const Table& table, const Columns& inputs, const Columns& targets,
+                     const ColumnOptions& options) {
+  return Surveyor(table, targets, options).survey(inputs);
 }
 
 bool holds_text(const Table& table, std::size_t column) {

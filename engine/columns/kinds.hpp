@@ -21,7 +21,7 @@ struct Survey {
 
 /// Nothing is left out if the options name the inputs.
 [[nodiscard]] Survey survey_inputs(const Table& table, const Columns& inputs,
-                                   const ColumnOptions& options);
+                                   const Columns& targets, const ColumnOptions& options);
 
 /// Whether a column's words are labels, and not slips among its numbers.
 [[nodiscard]] bool holds_text(const Table& table, std::size_t column);

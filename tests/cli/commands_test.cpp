@@ -124,6 +124,7 @@ TEST_F(Program, TheModelTakesTheRawFileAndSaysWhatItDid) {
   ASSERT_EQ(lines.size(), 4);
   EXPECT_EQ(lines[0], "ID,y");
   EXPECT_EQ("x8" + lines[1].substr(2), lines[2]);
+  fails(2, "predict m new.csv -o new.XLSX", "writes no workbooks");
   EXPECT_EQ(json("eval m d.csv")["rows"], 3);
   EXPECT_EQ(json("compare m d.csv --backend auto")["agree"], true);
 }
@@ -249,7 +250,7 @@ TEST_F(Program, AConvertedFileKeepsIdsAndLabelsAsTheyWereSpelt) {
 
 TEST_F(Program, LiteralColumnsKeepNaAsAClassOrCategory) {
   std::string text = "x,from,to\n";
-  for (int row = 0; row < 10; ++row) text += "NA,NA,EU\n1,EU,NA\n2,?,\n";
+  for (int row = 0; row < 10; ++row) text += "NA,NA,EU\n1,EU,NA\n2,?,NA\n2,?,\n";
   write("t.csv", text);
   ok("convert t.csv -o t.table");
   for (const std::string file : {"t.csv", "t.table"}) {
@@ -258,7 +259,7 @@ TEST_F(Program, LiteralColumnsKeepNaAsAClassOrCategory) {
     EXPECT_EQ(model["classes"], Json({"EU", "NA"}));
     EXPECT_EQ(model["inputs"], Json({"x", "x missing", "from=EU", "from=NA", "from missing"}));
     const Json metrics = json("eval m " + file);
-    EXPECT_EQ(metrics["rows"], 20);
+    EXPECT_EQ(metrics["rows"], 30);
     EXPECT_EQ(metrics["accuracy"], 1);
   }
   write("new.csv", "x,from\n1,NA\n");

@@ -60,6 +60,14 @@ TEST(Inputs, TextBecomesCategoriesAndGapsGetAnIndicator) {
               ElementsAre("n=1", "n=2"));
 }
 
+TEST(Inputs, TheGapsOfARowWithoutATargetCountForNothing) {
+  const Dataset data =
+      training("c,a,b,w,y\nu,1,2,1,0.5\nv,3,,2,1.5\nu,5,6,1,2.5\nu,,,,\n,7,,,\n", {.weights = "w"});
+  EXPECT_EQ(data.rows().inputs.columns, 5);
+  EXPECT_THAT(data.notes(), ElementsAre("left out 2 rows without a target",
+                                        testing::EndsWith("training rows: b (1)")));
+}
+
 TEST(Inputs, AFrequentMarkerDoesNotMakeCategories) {
   std::string text = "a,y\n";
   for (int row = 0; row < 30; ++row) text += row % 3 == 0 ? fmt::format("{},1\n", row) : "-,1\n";
