@@ -47,7 +47,7 @@ vecprop_configure(test_support)
 target_link_libraries(test_support PUBLIC vecprop GTest::gtest)
 
 vecprop_test(engine test_support TBB::tbb)
-vecprop_test(process test_support)
+vecprop_test(process test_support TBB::tbb)
 vecprop_test(sharing test_support vecprop::c)
 add_subdirectory(c)
 vecprop_test(report test_support)

@@ -7,6 +7,9 @@
 #include <oneapi/tbb/task_group.h>
 #include <pthread.h>
 
+#include <string>
+
+#include "vecprop/error.hpp"
 #include "vecprop/execution.hpp"
 
 namespace vecprop {
@@ -65,9 +68,17 @@ void Workers::run_erased(std::size_t count, const void* task,
     });
   };
   const int threads = static_cast<int>(threads_);
-  if (tbb::this_task_arena::max_concurrency() >= threads) return spread();
-  if (!arena_) arena_ = std::make_unique<Arena>(Arena{tbb::task_arena(threads)});
-  arena_->arena.execute(spread);
+  try {
+    if (tbb::this_task_arena::max_concurrency() >= threads) return spread();
+    if (!arena_) arena_ = std::make_unique<Arena>(Arena{tbb::task_arena(threads)});
+    arena_->arena.execute(spread);
+  } catch (const std::runtime_error& error) {
+    // oneTBB has no type for this failure.
+    const std::string cause = error.what();
+    if (!cause.starts_with("pthread_create")) throw;
+    throw Error("cannot start a thread (" + cause +
+                "); raise the limit on memory or processes, or give --threads 1");
+  }
 }
 
 }  // namespace vecprop

@@ -1,7 +1,9 @@
+#include <oneapi/tbb/global_control.h>
 #include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 
@@ -50,6 +52,22 @@ TEST_F(WorkersDeathTest, DoNotStartWhenOneThreadIsAskedFor) {
 
 TEST_F(WorkersDeathTest, DoNotStartUnderAMaskOfOneCore) {
   EXPECT_EXIT((keep_to_one_core(), work_and_exit(0)), ::testing::ExitedWithCode(0), "");
+}
+
+[[noreturn]] void work_with_stacks_that_cannot_fit() {
+  const tbb::global_control stacks(tbb::global_control::thread_stack_size, std::size_t{1} << 60);
+  try {
+    work_and_exit(2);
+  } catch (const Error& error) {
+    std::fputs(error.what(), stderr);
+    std::_Exit(2);
+  }
+}
+
+TEST_F(WorkersDeathTest, ThatCannotStartGiveAnErrorWithAdvice) {
+  if (resolve_threads(0) == 1) GTEST_SKIP() << "this process has one core";
+  EXPECT_EXIT(work_with_stacks_that_cannot_fit(), ::testing::ExitedWithCode(2),
+              "cannot start a thread.*--threads 1");
 }
 
 // Exits with 0 if a forked child, on one thread, predicts as its parent did on several.
