@@ -39,8 +39,8 @@ class Fit {
     const bool automatic = options.trainer == Trainer::automatic;
     choose_training(options, start_, rows, splits_[0].validation && !options.keep_last,
                     data.from.has_value());
-    if (automatic && options.trainer == Trainer::adam && !options.input_lasso && !options.goal &&
-        !options.l2 && !is_narrow(start_.network().shape(), 0)) {
+    if (automatic && options.trainer == Trainer::adam && may_take_lasso(options, data) &&
+        !is_narrow(start_.network().shape(), 0)) {
       options.input_lasso =
           automatic_lasso(splits_[0].train, ranges_.inputs, options.batch.value());
     }
@@ -182,18 +182,16 @@ TrainResult fit(const CheckedData& data, const TrainOptions& options, const Reso
   const std::vector<TrainOptions> recipes = recipes_for(options, data, resources.workers);
   const auto began = std::chrono::steady_clock::now();
   std::vector<TrainResult> results;
-  std::vector<double> losses;
   bool complete = false;
   const auto job = [&](std::size_t i, const Resources& own) {
     complete = i + 1 == recipes.size();
-    if (complete && i > 0 && is_last_recipe_futile(losses)) return;
+    if (complete && i > 0 && is_last_recipe_futile(results)) return;
     TrainOptions chosen = recipes[i];
     choose_validation(chosen, data);
     TrainResult result = Fit(data, chosen, own).run();
     if (result.stop == Stop::interrupted) complete = false;
     // An unfinished ensemble is scored on only some of the rows, so it counts only if it is alone.
     if (result.stop == Stop::interrupted && i > 0) return;
-    losses.push_back(result.validation_loss.value_or(0));
     results.push_back(std::move(result));
   };
   // Their lengths differ widely, so they go in turn, and their members side by side.

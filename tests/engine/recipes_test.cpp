@@ -132,6 +132,35 @@ TEST(Recipes, SilenceIrrelevantInputs) {
   EXPECT_FALSE(train({alike.source()}, {.hidden = {{16}}, .epochs = 1}).options.input_lasso);
 }
 
+TEST(Recipes, TakeNoLassoWithAmpleRows) {
+  const auto lasso = [](std::size_t count) {
+    const Rows rows{random_matrix(count, 17, 1), random_matrix(count, 1, 2)};
+    return train({rows.source()}, {.hidden = {{16}}, .epochs = 1}).options.input_lasso;
+  };
+  EXPECT_GT(lasso(1699), 0);
+  EXPECT_FALSE(lasso(1700));
+}
+
+TEST(Recipes, TryCleanRowsWithoutTheLassoToo) {
+  Rows rows{random_matrix(260, 17, 1), random_matrix(260, 1, 2)};
+  const TrainOptions options{.hidden = {{16}}};
+  const TrainResult noisy = train({rows.source()}, options);
+  EXPECT_EQ(noisy.recipes, 1U);
+  EXPECT_GT(noisy.options.input_lasso, 0);
+  EXPECT_NE(noisy.stop, Stop::interrupted);
+
+  for (std::size_t row = 0; row < rows.count(); ++row) rows.targets(row, 0) = rows.inputs(row, 0);
+  EXPECT_EQ(train({rows.source()}, options).recipes, 2U);
+}
+
+TEST(Recipes, GoOnGentlyWithEagerUpdates) {
+  const Rows rows = smooth_rows(20, 2, 1);
+  const TrainOptions eager{.eager_updates = true, .epochs = 1};
+  const TrainResult first = train({rows.source()}, eager);
+  EXPECT_EQ(first.options.rate.at(0), 0.01);
+  EXPECT_EQ(train({.rows = rows.source(), .from = first.model}, eager).options.rate.at(0), 0.001);
+}
+
 TEST(Recipes, DoNotCallAWeightedClassifierAConstant) {
   // The rare class lies in a third of the range, which a balanced loss gives over to it.
   Rows rows{random_matrix(600, 1, 1), {1}};

@@ -149,6 +149,8 @@ void choose_training(TrainOptions& options, const Model& start, std::size_t rows
   }
   if (automatic && trainer == Trainer::adam)
     fill_automatic_adam(options, start, rows, validated, warm_start);
+  if (automatic && trainer == Trainer::online)
+    fill_automatic_rate(options, traits_of(trainer).rate, warm_start);
   if ((options.input_rate > 0 || options.input_lasso > 0) && is_narrow(shape, 0)) {
     throw UsageError(fmt::format("--{} needs more units in the first layer than {}",
                                  options.input_rate > 0 ? "input-rate" : "input-lasso",

@@ -8,6 +8,9 @@ namespace {
 
 /// Up to here, the learned scales cope with irrelevant inputs, and the lasso costs accuracy.
 constexpr std::size_t few_inputs = 16;
+/// From here, chance fits little, and a pull on the inputs that matter would cost more than it
+/// saves.
+constexpr std::size_t ample_rows_an_input = 100;
 /// A pull near 1 would beat every gradient.
 constexpr double most_lasso = 0.4;
 constexpr std::size_t drawn_rows = 512;
@@ -39,12 +42,17 @@ double effective_inputs(const Sample& sample, const std::vector<ColumnRange>& in
 
 }  // namespace
 
+bool may_take_lasso(const TrainOptions& options, const CheckedData& data) {
+  const std::size_t inputs = data.schema.inputs.size();
+  return !options.input_lasso && !options.goal && !options.l2 && inputs > few_inputs &&
+         data.rows.rows.count() < ample_rows_an_input * inputs;
+}
+
 std::optional<double> automatic_lasso(const Sample& sample, const std::vector<ColumnRange>& inputs,
                                       std::size_t batch) {
   // Of inputs that say much the same, such as pixels, it would keep a few where all together do
   // better.
-  if (inputs.size() <= few_inputs ||
-      4 * effective_inputs(sample, inputs) < static_cast<double>(inputs.size())) {
+  if (4 * effective_inputs(sample, inputs) < static_cast<double>(inputs.size())) {
     return std::nullopt;
   }
   // Chance alone gives an irrelevant input a mean gradient of √(batch / rows) times that of a

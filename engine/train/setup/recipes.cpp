@@ -7,6 +7,7 @@
 #include "engine/network/layout.hpp"
 #include "engine/options/fill.hpp"
 #include "engine/train/setup/defaults.hpp"
+#include "engine/train/setup/lasso.hpp"
 #include "engine/trainers/traits.hpp"
 #include "vecprop/names.hpp"
 
@@ -37,6 +38,8 @@ constexpr std::size_t few_rows = 250;
 constexpr std::size_t most_columns_for_br = 24;
 /// A target's deviation is this many times what its quantiles suggest.
 constexpr double wild_target = 4;
+/// Above this R², rows are so clean that the faint inputs which a lasso silences may count.
+constexpr double clean_fit = 0.9;
 
 const Tier& tier_of(std::size_t rows) {
   return *std::find_if(tiers.rbegin(), tiers.rend(),
@@ -142,18 +145,35 @@ std::vector<TrainOptions> recipes_for(const TrainOptions& options, const Checked
   TrainOptions adam = adam_recipe(options, data);
   choose_validation(adam, data);
   if (needs_huber(adam, data, workers)) adam.loss = Loss::huber;
-  const bool limited = options.hidden || options.epochs || options.time || options.goal ||
-                       options.patience || options.tolerance;
+  const bool limited =
+      options.epochs || options.time || options.goal || options.patience || options.tolerance;
   const bool validated = data.validation || adam.validation > 0;
-  if (limited || !validated || data.rows.rows.count() > few_rows) return {adam};
-  return few_row_recipes(options, adam, data);
+  if (limited || !validated) return {adam};
+  if (!options.hidden && data.rows.rows.count() <= few_rows)
+    return few_row_recipes(options, adam, data);
+  if (data.schema.task() == Task::classify || !may_take_lasso(adam, data)) return {adam};
+  TrainOptions no_lasso = adam;
+  no_lasso.input_lasso = 0;
+  return {adam, no_lasso};
 }
 
-bool is_last_recipe_futile(const std::vector<double>& losses) {
-  return losses.back() > 1.5 * std::ranges::min(losses);
+bool is_last_recipe_futile(const std::vector<TrainResult>& results) {
+  const TrainResult& before = results.back();
+  if (results.size() == 1) {  // The last recipe is this one without its lasso.
+    return !before.options.input_lasso || !before.validation ||
+           before.validation->regression.value().r2 < clean_fit;
+  }
+  // The last recipe is the one before it at five times the length.
+  const auto best = std::ranges::min_element(results, {}, &TrainResult::validation_loss);
+  return before.validation_loss > 1.5 * best->validation_loss.value_or(0);
 }
 
 std::size_t automatic_batch(std::size_t rows) { return tier_of(rows).batch; }
+
+void fill_automatic_rate(TrainOptions& options, double rate, bool warm_start) {
+  // The full rate would undo what a trained model knows before it improved on it.
+  if (options.rate.empty()) options.rate = {warm_start ? rate / 10 : rate};
+}
 
 void fill_automatic_adam(TrainOptions& options, const Model& start, std::size_t rows,
                          bool validated, bool warm_start) {
@@ -166,8 +186,7 @@ void fill_automatic_adam(TrainOptions& options, const Model& start, std::size_t 
   const bool cautious = start.schema().task() == Task::classify && rows < tiers[2].from_rows;
   if (cautious && validated && widest > 32)
     rate = std::min(rate, rows < tiers[1].from_rows ? 0.001 : 0.002);
-  // The full rate would undo what a trained model knows before it improved on it.
-  if (options.rate.empty()) options.rate = {warm_start ? rate / 10 : rate};
+  fill_automatic_rate(options, rate, warm_start);
   fill(options.beta2, cautious ? 0.999 : 0.9);
   fill(options.weight_decay, options.l2 ? 0.0 : cautious && validated ? 0.3 : 0.02);
   fill(options.schedule, Schedule::cosine);

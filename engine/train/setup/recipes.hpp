@@ -14,12 +14,14 @@ namespace vecprop {
 [[nodiscard]] std::vector<TrainOptions> recipes_for(const TrainOptions& options,
                                                     const CheckedData& data, Workers& workers);
 
-/// From the validation losses of all others. The last of several recipes is the one before it at
-/// five times the length, and it seldom wins if that one is far behind.
-[[nodiscard]] bool is_last_recipe_futile(const std::vector<double>& losses);
+/// Whether the results of all others show that the last of several recipes would hardly win.
+[[nodiscard]] bool is_last_recipe_futile(const std::vector<TrainResult>& results);
 
 /// The most rows in a step of `auto`, for so many training rows.
 [[nodiscard]] std::size_t automatic_batch(std::size_t rows);
+
+/// `rate` is the one for new weights.
+void fill_automatic_rate(TrainOptions& options, double rate, bool warm_start);
 
 /// Fills in Adam's settings and limits. The batch is filled in already.
 void fill_automatic_adam(TrainOptions& options, const Model& start, std::size_t rows,
