@@ -94,6 +94,12 @@ class Surveyor {
     if (!asked && (count > 20 ? 2 * count > filled : count >= 8 && 10 * count >= 9 * filled)) {
       return leave_out(column, fmt::format("{} different texts in {} cells", count, filled));
     }
+    if (!asked && 10 * filled < table_.rows()) {
+      warn(
+          fmt::format("the input {} has text in only {} of {} rows; if it holds remarks, --ignore "
+                      "{} leaves it out",
+                      names_[column], filled, table_.rows(), column + 1));
+    }
     warn(doubt_spellings(names_[column], categories));
     return true;
   }

@@ -34,6 +34,12 @@ TEST(Identifiers, NeedBothTheirHeaderAndTheirValues) {
   EXPECT_THAT(training(beside_x("id", counting), {.ignore = {"x"}}).schema().left_out, IsEmpty());
 }
 
+TEST(Inputs, TextInFewRowsDrawsAWarningUnlessItIsAskedFor) {
+  const std::string text = beside_x("note", [](int row) { return row == 5 ? "cracked" : ""; });
+  EXPECT_THAT(training(text).warnings(), ElementsAre(HasSubstr("only 1 of 12 rows")));
+  EXPECT_THAT(training(text, {.categories = {"note"}}).warnings(), IsEmpty());
+}
+
 TEST(Identifiers, TextThatHardlyRepeatsIsLeftOutUnlessItIsAskedFor) {
   const std::string text = beside_x("who", [](int row) { return fmt::format("Ann{}", row); });
   EXPECT_THAT(training(text).schema().left_out, ElementsAre("who"));
