@@ -101,8 +101,12 @@ bool works(const Settings& settings, bool classes) {
     for (const double value : result.model.predict(rows.inputs.view())) {
       EXPECT_TRUE(std::isfinite(value));
     }
-    const Model again = train(data, options_from(result.model.parts().settings)).model;
-    EXPECT_TRUE(same_bits(parameters_of(again), parameters_of(result.model)));
+    const TrainResult again = train(data, options_from(result.model.parts().settings));
+    EXPECT_EQ(again.stop, result.stop);
+    // Where the clock ends a run depends on the machine's speed.
+    if (result.stop != Stop::time) {
+      EXPECT_TRUE(same_bits(parameters_of(again.model), parameters_of(result.model)));
+    }
     return true;
   } catch (const UsageError& error) {
     EXPECT_TRUE(std::ranges::any_of(settings, [&](const auto& setting) {
