@@ -22,7 +22,7 @@ set(CPACK_COMPONENT_DEV_DEPENDS runtime)
 # What the static libraries link, which dpkg-shlibdeps cannot see.
 set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS "libtbb-dev, libfmt-dev, zlib1g-dev")
 if(VECPROP_TABLES)
-  string(APPEND CPACK_DEBIAN_DEV_PACKAGE_DEPENDS ", libminizip-dev, libpugixml-dev, libutf8proc-dev")
+  string(APPEND CPACK_DEBIAN_DEV_PACKAGE_DEPENDS ", libzip-dev, libpugixml-dev, libutf8proc-dev")
 endif()
 
 if(TARGET vecprop_mpi)

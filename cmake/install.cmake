@@ -32,7 +32,7 @@ endfunction()
 vecprop_install_pkg_config(vecprop "-lvecprop -lvecprop_kernels" "tbb fmt zlib")
 vecprop_install_pkg_config(vecprop_c -lvecprop_c "")
 if(VECPROP_TABLES)
-  vecprop_install_pkg_config(vecprop_tables -lvecprop_tables "vecprop minizip pugixml libutf8proc")
+  vecprop_install_pkg_config(vecprop_tables -lvecprop_tables "vecprop libzip pugixml libutf8proc")
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

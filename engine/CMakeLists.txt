@@ -23,10 +23,11 @@ if(NOT VECPROP_TABLES)
 endif()
 
 # Data files have a library of their own, so that a program that works on arrays links none of
-# what they need. Debian has no CMake package of minizip, hence pkg-config.
+# what they need. Debian's CMake package of libzip fails without its tools, hence pkg-config.
 find_package(FastFloat REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(VECPROP_READERS REQUIRED minizip pugixml libutf8proc)
+# minizip would start a millisecond sooner, but Debian 12's cannot unpack Zip64.
+pkg_check_modules(VECPROP_READERS REQUIRED libzip pugixml libutf8proc)
 
 add_library(vecprop_tables STATIC ${table_sources})
 add_library(vecprop::tables ALIAS vecprop_tables)

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <cstring>
 #include <utility>
 
@@ -17,21 +16,6 @@ namespace {
 constexpr std::size_t tree_factor = 10;
 /// The tree of a run of items stays in the second-level cache.
 constexpr std::size_t run_bytes = std::size_t{64} << 10;
-
-std::string lower_case(std::string name) {
-  for (char& c : name) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c;
-  return name;
-}
-
-unzFile open_archive(const Bytes& file) {
-  zlib_filefunc64_def access;
-  fill_fopen64_filefunc(&access);
-  access.zopen64_file = [](voidpf, const void* given, int) -> voidpf {
-    const auto* bytes = static_cast<const Bytes*>(given);
-    return fmemopen(bytes->owner.get(), bytes->size, "r");
-  };
-  return unzOpen2_64(&file, &access);
-}
 
 /// The first start tag with this local name, between its angle brackets; empty if there is none.
 std::string_view find_start_tag(std::string_view xml, std::string_view name) {
@@ -58,43 +42,35 @@ pugi::xml_node child(pugi::xml_node parent, std::string_view name) {
 }
 
 Package::Package(std::string source, Bytes file)
-    : source_(std::move(source)), file_(std::move(file)), archive_(open_archive(file_)) {
-  int status = unzGoToFirstFile(archive_.get());  // an error for null too
-  std::string name(1 << 16, 0);                   // the longest that zip allows
-  for (; status == UNZ_OK; status = unzGoToNextFile(archive_.get())) {
-    unz_file_info64 info;
-    unz64_file_pos place;
-    status = unzGetCurrentFileInfo64(archive_.get(), &info, name.data(), name.size(), nullptr, 0,
-                                     nullptr, 0);
-    if (status != UNZ_OK || unzGetFilePos64(archive_.get(), &place) != UNZ_OK) break;
-    entries_[lower_case(name.substr(0, info.size_filename))] = {place, info.uncompressed_size};
+    : source_(std::move(source)), file_(std::move(file)) {
+  zip_source_t* bytes = zip_source_buffer_create(file_.owner.get(), file_.size, 0, nullptr);
+  if (bytes == nullptr) throw std::bad_alloc();
+  archive_.reset(zip_open_from_source(bytes, ZIP_RDONLY, nullptr));
+  if (!archive_) {
+    zip_source_free(bytes);
+    refuse("its zip archive is cut short or damaged");
   }
-  if (status != UNZ_END_OF_LIST_OF_FILE) refuse("its zip archive is cut short or damaged");
 }
 
-bool Package::has(const std::string& part) const { return entries_.contains(lower_case(part)); }
+bool Package::has(const std::string& part) const {
+  return zip_name_locate(archive_.get(), part.c_str(), ZIP_FL_NOCASE) >= 0;
+}
 
 void Package::open(const std::string& part) {
-  if (!has(part)) refuse(fmt::format("its part {} is absent", part));
-  const auto [place, bytes] = entries_.at(lower_case(part));
-  // minizip 1.1 hands on the mark that stands for a size in a Zip64 field.
-  if (bytes == 0xFFFF'FFFF) {
-    refuse(
-        "it is packed as Zip64, which this system's minizip cannot unpack; open it in a "
-        "spreadsheet program and save it again, or as CSV");
+  zip_stat_t entry;
+  if (zip_stat(archive_.get(), part.c_str(), ZIP_FL_NOCASE, &entry) != 0) {
+    refuse(fmt::format("its part {} is absent", part));
   }
   // No more than the stated size is unpacked, so a false one gains nothing.
-  if (bytes > max_workbook_bytes - unpacked_) {
+  if (entry.size > max_workbook_bytes - unpacked_) {
     refuse(fmt::format("it unpacks to more than {} MiB, which is the limit; save the sheet as CSV",
                        max_workbook_bytes >> 20));
   }
-  if (unzGoToFilePos64(archive_.get(), &place) != UNZ_OK ||
-      unzOpenCurrentFile(archive_.get()) != UNZ_OK) {
-    refuse(fmt::format("its part {} is damaged", part));
-  }
-  unpacked_ += bytes;
-  open_part_ = part;
-  left_ = bytes;
+  part_.reset(zip_fopen_index(archive_.get(), entry.index, 0));
+  if (!part_) refuse(fmt::format("its part {}: {}", part, zip_strerror(archive_.get())));
+  unpacked_ += entry.size;
+  part_name_ = part;
+  left_ = entry.size;
 }
 
 bool Package::unpack_more(std::string& xml) {
@@ -106,11 +82,11 @@ bool Package::unpack_more(std::string& xml) {
   }
   xml.resize(size + count);
   left_ -= count;
-  // Closing compares the checksum.
-  if (std::cmp_not_equal(
-          unzReadCurrentFile(archive_.get(), &xml[size], static_cast<unsigned>(count)), count) ||
-      (left_ == 0 && unzCloseCurrentFile(archive_.get()) != UNZ_OK)) {
-    refuse(fmt::format("its part {} is damaged", open_part_));
+  // A read at the end compares the checksum.
+  char beyond = 0;
+  if (std::cmp_not_equal(zip_fread(part_.get(), &xml[size], count), count) ||
+      (left_ == 0 && zip_fread(part_.get(), &beyond, 1) != 0)) {
+    refuse(fmt::format("its part {} is damaged", part_name_));
   }
   return true;
 }
@@ -119,7 +95,7 @@ pugi::xml_document Package::parse(std::string_view xml, unsigned options) const 
   pugi::xml_document document;
   const pugi::xml_parse_result result =
       document.load_buffer(xml.data(), xml.size(), options | pugi::parse_ws_pcdata_single);
-  if (!result) refuse(fmt::format("its part {} is no XML: {}", open_part_, result.description()));
+  if (!result) refuse(fmt::format("its part {} is no XML: {}", part_name_, result.description()));
   return document;
 }
 

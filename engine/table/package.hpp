@@ -1,9 +1,8 @@
 #pragma once
 
-#include <unzip.h>
+#include <zip.h>
 
 #include <functional>
-#include <map>
 #include <memory>
 #include <pugixml.hpp>
 #include <string>
@@ -32,11 +31,8 @@ class Package {
 
  private:
   struct Close {
-    void operator()(unzFile archive) const { unzClose(archive); }
-  };
-  struct Entry {
-    unz64_file_pos place;
-    std::size_t bytes;
+    void operator()(zip_t* archive) const { zip_discard(archive); }
+    void operator()(zip_file_t* part) const { zip_fclose(part); }
   };
 
   void open(const std::string& part);
@@ -46,10 +42,10 @@ class Package {
 
   std::string source_;
   Bytes file_;
-  std::unique_ptr<void, Close> archive_;
-  std::map<std::string, Entry> entries_;  ///< by their names in lower case
+  std::unique_ptr<zip_t, Close> archive_;
   std::size_t unpacked_ = 0;
-  std::string open_part_;
+  std::unique_ptr<zip_file_t, Close> part_;  ///< the open one
+  std::string part_name_;
   std::size_t left_ = 0;  ///< of its bytes
 };
 

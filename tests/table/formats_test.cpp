@@ -246,13 +246,17 @@ TEST(Workbook, ALargeSheetIsReadInRunsOfRows) {
   EXPECT_THAT(outcome(zip_of(parts)), HasSubstr("xl/S1.xml has no whole sheetData"));
 }
 
+TEST(Workbook, MayHaveItsSizesInZip64Fields) {
+  EXPECT_EQ(outcome(zip_of(workbook_of({two_rows}), 0, true)),
+            outcome(zip_of(workbook_of({two_rows}))));
+}
+
 TEST(Workbook, WhatCannotBeRead) {
   const std::string book = zip_of(workbook_of({two_rows}));
   std::string altered = book;
   altered[book.find("0.1000")] = '7';
   EXPECT_THAT(outcome(altered), HasSubstr("xl/S1.xml is damaged"));
   EXPECT_THAT(outcome(book.substr(0, 500)), HasSubstr("cut short"));
-  EXPECT_THAT(outcome(zip_of(workbook_of({two_rows}), 0xFFFF'FFFF)), HasSubstr("as Zip64"));
   EXPECT_THAT(outcome(zip_of({{"a.csv", "1"}})), HasSubstr("no .xlsx workbook"));
   EXPECT_THAT(outcome("\xD0\xCF\x11\xE0"), HasSubstr(".xls"));
   EXPECT_THAT(outcome(zip_of(workbook_of({"<row><c><v>1</v></c><c><f>A1</f></c></row>"}))),

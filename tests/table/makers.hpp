@@ -40,17 +40,22 @@ inline std::string converted(const std::string& bytes, const ReadOptions& option
 using Parts = std::map<std::string, std::string>;
 
 /// A zip archive without compression. With `claimed`, every part claims to unpack to that size.
-inline std::string zip_of(const Parts& parts, std::size_t claimed = 0) {
+inline std::string zip_of(const Parts& parts, std::size_t claimed = 0, bool zip64 = false) {
   std::string files;
   std::string directory;
   for (const auto& [name, bytes] : parts) {
     const auto sum = crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-    const std::string shared =
-        little_endian(20, 10) + little_endian(sum, 4) + little_endian(bytes.size(), 4) +
-        little_endian(claimed > 0 ? claimed : bytes.size(), 4) + little_endian(name.size(), 4);
+    const std::size_t size = claimed > 0 ? claimed : bytes.size();
+    const std::string sizes =
+        zip64 ? std::string(8, '\xFF') : little_endian(bytes.size(), 4) + little_endian(size, 4);
+    const std::string extra = zip64 ? little_endian(1, 2) + little_endian(16, 2) +
+                                          little_endian(size, 8) + little_endian(bytes.size(), 8)
+                                    : "";
+    const std::string shared = little_endian(zip64 ? 45 : 20, 10) + little_endian(sum, 4) + sizes +
+                               little_endian(name.size(), 2) + little_endian(extra.size(), 2);
     directory += "PK\1\2" + little_endian(20, 2) + shared + little_endian(0, 10) +
-                 little_endian(files.size(), 4) + name;
-    files += "PK\3\4" + shared + name + bytes;
+                 little_endian(files.size(), 4) + name + extra;
+    files += "PK\3\4" + shared + name + extra + bytes;
   }
   return files + directory + "PK\5\6" + little_endian(0, 4) + little_endian(parts.size(), 2) +
          little_endian(parts.size(), 2) + little_endian(directory.size(), 4) +
