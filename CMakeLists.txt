@@ -1,6 +1,15 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(vecprop VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Back-propagation networks on the CPU, with SIMD and threads")
+
+# Cross compilers come out later than native ones, and are left to the compile errors.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16
+   AND NOT CMAKE_CROSSCOMPILING)
+  message(FATAL_ERROR "vecprop needs GCC 16, but ${CMAKE_CXX_COMPILER} is GCC "
+                      "${CMAKE_CXX_COMPILER_VERSION}. Set CXX, and configure again with --fresh.")
+endif()
+# No file is a module. The scan for them takes time, and would keep files from being joined.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 include(GNUInstallDirs)
 
@@ -24,9 +33,9 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
-# The settings of every target in this project. Only the need for C++20 reaches a user's code.
+# The settings of every target in this project. Only the need for C++23 reaches a user's code.
 function(vecprop_configure target)
-  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_features(${target} PUBLIC cxx_std_23)
   # No contraction: a multiply and an add that the compiler fuses on one CPU would change bits.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic
                          $<$<NOT:$<BOOL:${CMAKE_UNITY_BUILD}>>:-Wshadow> -ffp-contract=off)

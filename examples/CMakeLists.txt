@@ -1,5 +1,5 @@
 # A project of its own, to copy from.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(vecprop_examples LANGUAGES C CXX)
 
 set(VECPROP_URL "" CACHE STRING "A git repository to build vecprop from, in place of an installed one")
@@ -16,6 +16,7 @@ add_executable(fit_function fit_function.cpp)
 target_link_libraries(fit_function PRIVATE vecprop::vecprop)
 
 add_executable(newton newton.c)
+target_compile_features(newton PRIVATE c_std_23)
 target_link_libraries(newton PRIVATE vecprop::c m)
 
 enable_testing()

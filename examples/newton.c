@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <vecprop.h>
 
-enum { side = 20, rows = side * side };
+constexpr int side = 20;
+constexpr int rows = side * side;
 
 /* Stands for a slow simulation without derivatives. The links are 400 and 300 mm long. */
 static void simulate(const double angles[2], double hand[2]) {
@@ -12,12 +13,12 @@ static void simulate(const double angles[2], double hand[2]) {
   hand[1] = 400 * sin(angles[0]) + 300 * sin(angles[0] + angles[1]);
 }
 
-static int fail(void) {
+static int fail() {
   fprintf(stderr, "%s\n", vecprop_last_error());
   return 1;
 }
 
-int main(void) {
+int main() {
   static double x[rows][2], y[rows][2];
   for (int row = 0; row < rows; ++row) {
     x[row][0] = 0.1 * (row / side);
@@ -26,8 +27,8 @@ int main(void) {
   }
   /* Smooth units give smooth derivatives. */
   const char* options = "--hidden 20 --activation tanh --trainer lm --precision f64 --epochs 200";
-  vecprop_model* model = NULL;
-  if (vecprop_train(rows, x[0], 2, y[0], 2, NULL, options, &model) != VECPROP_OK) return fail();
+  vecprop_model* model = nullptr;
+  if (vecprop_train(rows, x[0], 2, y[0], 2, nullptr, options, &model) != VECPROP_OK) return fail();
 
   const double goal[2] = {250, 450};
   double angles[2] = {1, 1}, hand[2], slope[2][2];

@@ -16,9 +16,7 @@ endfunction()
 vecprop_backend(scalar/reference.cpp -fno-tree-vectorize)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   vecprop_backend(targets/avx2.cpp -mavx2 -mfma -mtune=skylake)
-  # GCC 12 warns about its own AVX-512 header, which leaves registers undefined on purpose.
-  vecprop_backend(targets/avx512.cpp -mavx512f -mavx512cd -mavx512dq -mavx512vl -mfma
-                  $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized> $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  vecprop_backend(targets/avx512.cpp -mavx512f -mavx512cd -mavx512dq -mavx512vl -mfma)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   # GCC's early scheduling would load all broadcasts at once, and spill sums to make room.
   vecprop_backend(targets/neon.cpp $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)

@@ -22,7 +22,7 @@ endfunction()
 run_shell("\${CC:-cc} '${SOURCE}/examples/newton.c' -o newton $(pkg-config --cflags --libs vecprop_c) -lm \
              -Wl,-rpath,$(pkg-config --variable=libdir vecprop_c)
            ./newton
-           ${COMPILER} -std=c++20 -c '${SOURCE}/examples/fit_function.cpp' $(pkg-config --cflags vecprop)
+           ${COMPILER} -std=c++23 -c '${SOURCE}/examples/fit_function.cpp' $(pkg-config --cflags vecprop)
            ${COMPILER} fit_function.o -o fit_function $(pkg-config --libs vecprop)
            ./fit_function")
 if(TABLES)

@@ -34,7 +34,7 @@ bool is_amount(const std::string& cell) {
     const std::size_t length = text.find_first_not_of(numerals);
     if (length == text.npos) return true;
     const bool sound = group == 0 ? length > 0 : length == 2 || length == 3;
-    if (!sound || std::string_view(".,' ").find(text[length]) == text.npos) return false;
+    if (!sound || !std::string_view(".,' ").contains(text[length])) return false;
     text.remove_prefix(length + 1);
   }
 }

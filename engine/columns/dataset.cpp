@@ -92,7 +92,7 @@ Dataset::State state_for(const Table& table, const Model& model, const ColumnOpt
                                  options.literal.empty() ? "categories" : "literal"));
   }
   for (const std::string& marker : schema.missing) {
-    if (std::ranges::count(table.cells().markers, marker) > 0) continue;
+    if (std::ranges::contains(table.cells().markers, marker)) continue;
     throw UsageError(
         fmt::format("the model takes '{}' for a missing value; read {} with reading_for", marker,
                     table.source()));
@@ -120,7 +120,7 @@ Dataset::Dataset(State state) {
     // In a table of words alone, the reader can take a row for the header.
     if (starts && table.has_header() && !state.schema.named &&
         column.name != table.names()[position] &&
-        std::ranges::count(column.categories, table.names()[position]) > 0) {
+        std::ranges::contains(column.categories, table.names()[position])) {
       throw DataError(fmt::format(
           "the first line of {} has the category {}, so it may be a row; give --no-header",
           table.source(), table::excerpt(table.names()[position])));
@@ -146,7 +146,7 @@ Dataset Dataset::for_training(const Table& given, const ColumnOptions& options) 
   state.warnings = std::move(survey.warnings);
   for (std::size_t column = 0; options.inputs.empty() && column < table.columns(); ++column) {
     if (!is_margin(table, column) || table.summary(column).missing == table.rows() ||
-        std::ranges::count(roles.targets, column) > 0)
+        std::ranges::contains(roles.targets, column))
       continue;
     state.warnings.push_back(fmt::format(
         "column {} has no name and few values, so it is taken for notes and left out", column + 1));

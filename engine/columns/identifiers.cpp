@@ -28,7 +28,7 @@ bool names_a_row_number(const std::string& name) {
   constexpr std::string_view names[] = {"",    "#",        "no",           "nr",        "index",
                                         "idx", "row",      "rowid",        "rownumber", "rownames",
                                         "sno", "serialno", "serialnumber", "unnamed0"};
-  return std::ranges::find(names, plain) != std::end(names);
+  return std::ranges::contains(names, plain);
 }
 
 /// The first rows speak for the rest.

@@ -93,7 +93,7 @@ Columns select_columns(const std::vector<std::string>& names, std::span<const st
   if (lists.empty()) return columns;
   Selector selector{names, option};
   for (const std::string& name : names) {
-    if (name.find(',') != name.npos) selector.with_commas.push_back(name);
+    if (name.contains(',')) selector.with_commas.push_back(name);
   }
   std::vector<bool> taken(names.size());
   for (const std::string& list : lists) {
@@ -117,7 +117,7 @@ std::string spell_columns(const Columns& columns) {
 
 Columns consecutive(std::size_t first, std::size_t count) {
   Columns columns(count);
-  std::iota(columns.begin(), columns.end(), first);
+  std::ranges::iota(columns, first);
   return columns;
 }
 

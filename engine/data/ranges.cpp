@@ -150,9 +150,8 @@ void for_each_lot(const Sample& sample, const Chunk& chunk, const Add& add) {
   Lot lot;
   for (std::size_t begin = chunk.begin; begin < chunk.end; begin += rows_of_a_lot) {
     lot.clear();
-    sample.rows.for_each(begin, std::min(begin + rows_of_a_lot, chunk.end), [&](std::size_t row) {
-      lot.push_back({row, sample.weight_of(row)});
-    });
+    sample.rows.for_each(begin, std::min(begin + rows_of_a_lot, chunk.end),
+                         [&](std::size_t row) { lot.push_back({row, sample.weight_of(row)}); });
     add(lot);
   }
 }

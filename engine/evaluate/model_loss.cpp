@@ -54,7 +54,7 @@ std::optional<double> loss_from_metrics(const Model& model, const Metrics& metri
   }
   const std::vector<double>& spreads = model.parts().output_scaling.spread;
   // A constant target is predicted exactly, whatever its unit gives.
-  if (loss != Loss::mse || std::ranges::count(spreads, 0) > 0) return std::nullopt;
+  if (loss != Loss::mse || std::ranges::contains(spreads, 0)) return std::nullopt;
   double squares = 0;
   for (std::size_t i = 0; i < model.outputs(); ++i) {
     squares += std::pow(metrics.by_output[i].rmse / (spreads.empty() ? 1 : spreads[i]), 2);

@@ -52,8 +52,7 @@ class Predictions {
     };
     const Chunks chunks(sample_.rows.span(), inference_->tile_rows(),
                         inference_->row_cost() + 200 * width_);
-    reduce_shared(
-        workers_, chunks, sum, [&](std::size_t slot) { merge(parts[slot]); }, total);
+    reduce_shared(workers_, chunks, sum, [&](std::size_t slot) { merge(parts[slot]); }, total);
   }
 
   [[nodiscard]] const Sample& sample() const { return sample_; }

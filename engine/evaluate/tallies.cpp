@@ -8,7 +8,7 @@ namespace {
 
 /// The mean of the values that are defined.
 std::optional<double> mean_of(const std::vector<RegressionMetrics>& outputs,
-                              std::optional<double> RegressionMetrics::*field) {
+                              std::optional<double> RegressionMetrics::* field) {
   double sum = 0;
   double count = 0;
   for (const RegressionMetrics& output : outputs) {

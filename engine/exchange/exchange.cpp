@@ -85,7 +85,7 @@ Imported read_text_files(const fs::path& folder) {
 }
 
 Imported read_file(const fs::path& path) {
-  if (std::ranges::count(text_file_names, normal_word(path.filename().string())) > 0) {
+  if (std::ranges::contains(text_file_names, normal_word(path.filename().string()))) {
     throw UsageError(
         fmt::format("{} is only a part of the text weights; import its folder", path.string()));
   }
@@ -94,7 +94,7 @@ Imported read_file(const fs::path& path) {
     std::ifstream stream(path, std::ios::binary);
     std::string start(fann_signature.size() + 3, ' ');  // with room for a byte-order mark
     stream.read(start.data(), std::ssize(start));
-    if (start.find(fann_signature) != start.npos) {
+    if (start.contains(fann_signature)) {
       stream.clear();
       return from_fann(stream.seekg(0), path.string());
     }

@@ -132,7 +132,7 @@ void check_name(std::string_view name) {
         "up to 63 letters, digits and underscores, as in my_model.m",
         in_quotes(name)));
   }
-  if (taken_names.find(fmt::format(" {} ", name)) != taken_names.npos) {
+  if (taken_names.contains(fmt::format(" {} ", name))) {
     throw UsageError(fmt::format(
         "a MATLAB function has the name of its file, and \"{0}\" is taken; try {0}_model.m", name));
   }

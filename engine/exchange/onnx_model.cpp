@@ -204,7 +204,7 @@ class OnnxWriter {
       return shifted ? by_row("Sub", values, input_type_, picked(shift, order_)) : values;
     };
     order_.resize(model_.inputs());
-    std::iota(order_.begin(), order_.end(), 0);
+    std::ranges::iota(order_, 0);
     Value inputs;
     if (!pipeline_.plain()) {
       inputs = centered(encoded(raw));

@@ -56,7 +56,7 @@ const std::string& Scanner::word() {
   for (int next = bytes_.sgetc(); next != end_of_file && next != '\n' && !is_blank(next);
        next = bytes_.sgetc()) {
     if (next == 0) fail("this is no plain text; save it as UTF-8 or ASCII");
-    const bool mark = marks_.find(static_cast<char>(next)) != marks_.npos;
+    const bool mark = marks_.contains(static_cast<char>(next));
     if (mark && !word_.empty()) break;
     word_ += static_cast<char>(bytes_.sbumpc());
     if (mark) break;

@@ -35,7 +35,7 @@ std::string in_quotes(std::string_view text) {
   // U+2000 to U+207F hold line breaks and changes of direction, and U+0085 is a line break too.
   bool ascii = false;
   for (const char* start : {"\xE2\x80", "\xE2\x81", "\xC2\x85"}) {
-    ascii = ascii || text.find(start) != text.npos;
+    ascii = ascii || text.contains(start);
   }
   const std::string json =
       nlohmann::json(text).dump(-1, ' ', ascii, nlohmann::json::error_handler_t::replace);

@@ -79,7 +79,7 @@ OutputFile::OutputFile(fs::path path, std::span<const fs::path> inputs) : path_(
   if (path_.empty()) throw UsageError("the name of the output file is empty");
   if (path_ == "-") path_ = "/dev/stdout";
   if (ranks().own() > 0) path_ = "/dev/null";  // Rank 0 writes for all.
-  struct stat old {};
+  struct stat old{};
   const bool exists = ::stat(path_.c_str(), &old) == 0;
   if (!exists && errno != ENOENT) fail(errno);
   if (S_ISDIR(old.st_mode)) fail(EISDIR);

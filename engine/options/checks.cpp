@@ -67,7 +67,7 @@ void check_values(const TrainOptions& options) {
 }
 
 void check_network(const TrainOptions& options) {
-  if (std::ranges::count(options.activation, Activation::softmax) > 0) {
+  if (std::ranges::contains(options.activation, Activation::softmax)) {
     throw UsageError("--activation is for hidden layers; softmax goes in --output-activation");
   }
   if (options.loss && options.output_activation) {

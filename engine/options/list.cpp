@@ -14,7 +14,7 @@ class ListMaker {
   void group(std::string_view name) { group_ = name; }
 
   template <class Field>
-  void add(std::string_view name, Field TrainOptions::*field, std::string value,
+  void add(std::string_view name, Field TrainOptions::* field, std::string value,
            std::string_view help) {
     const auto set = [name, field](TrainOptions& options, std::string_view text) {
       try {

@@ -23,8 +23,10 @@ void parse(std::string_view text, Init& value);
 void parse(std::string_view text, ClassWeights& value);
 
 template <class Enum>
-requires std::is_enum_v<Enum>
-void parse(std::string_view text, Enum& value) { value = parse_name<Enum>(text); }
+  requires std::is_enum_v<Enum>
+void parse(std::string_view text, Enum& value) {
+  value = parse_name<Enum>(text);
+}
 
 /// Separated by commas; "none" is the empty list.
 template <class Value>
@@ -54,8 +56,10 @@ using Text = std::optional<std::string>;
 [[nodiscard]] Text format(const ClassWeights& value);
 
 template <class Enum>
-requires std::is_enum_v<Enum>
-[[nodiscard]] Text format(Enum value) { return std::string(name_of(value)); }
+  requires std::is_enum_v<Enum>
+[[nodiscard]] Text format(Enum value) {
+  return std::string(name_of(value));
+}
 
 template <class Value>
 [[nodiscard]] Text format(const std::vector<Value>& values) {

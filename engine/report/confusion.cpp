@@ -34,7 +34,7 @@ Matrix worst_of(const std::vector<std::string>& names, const Counts& counts) {
     }
   }
   std::vector<std::size_t> order(names.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t i) { return -mistakes[i]; });
   Matrix matrix{{}, Counts(classes_of_many + 1, std::vector<double>(classes_of_many + 1))};
   std::vector<std::size_t> places(names.size(), classes_of_many);

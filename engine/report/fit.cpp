@@ -70,7 +70,7 @@ std::vector<std::size_t> Fit::leading_classes() const {
   std::vector<double> totals(study.model.outputs());
   for (std::size_t i = 0; i < nodes(); ++i) ++totals[winner(i)];
   std::vector<std::size_t> classes(totals.size());
-  std::iota(classes.begin(), classes.end(), 0);
+  std::ranges::iota(classes, 0);
   std::ranges::stable_sort(classes, {}, [&](std::size_t label) { return -totals[label]; });
   classes.resize(std::min(classes.size(), most_series));
   std::ranges::sort(classes);

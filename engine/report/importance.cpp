@@ -24,7 +24,7 @@ struct Span {
 };
 
 /// Of each value in a field of the rows, without the missing ones.
-std::vector<double> deviations_of(const std::vector<Row>& rows, std::vector<double> Row::*field) {
+std::vector<double> deviations_of(const std::vector<Row>& rows, std::vector<double> Row::* field) {
   std::vector<double> weights((rows[0].*field).size());
   std::vector<double> means(weights.size());
   std::vector<double> squares(weights.size());

@@ -33,8 +33,8 @@ bool is_hidden(std::string_view character) {
 
 double ems_of(std::string_view character) {
   if (character.size() > 2) return character == "−" ? 0.6 : 1;
-  if (std::string_view(" .,:;!'|()[]ijlftrI-/").find(character) != character.npos) return 0.35;
-  if (std::string_view("mwMW@%=+<>#&").find(character) != character.npos) return 0.95;
+  if (std::string_view(" .,:;!'|()[]ijlftrI-/").contains(character)) return 0.35;
+  if (std::string_view("mwMW@%=+<>#&").contains(character)) return 0.95;
   return character[0] >= 'A' && character[0] <= 'Z' ? 0.74 : 0.62;
 }
 
@@ -58,7 +58,7 @@ std::string visible(std::string_view text) {
 std::string escaped(std::string_view text) {
   std::string safe;
   for (const char byte : visible(text)) {
-    if (std::string_view("<>&\"'").find(byte) == std::string_view::npos) {
+    if (!std::string_view("<>&\"'").contains(byte)) {
       safe += byte;
     } else {
       safe += fmt::format("&#{};", int{byte});

@@ -44,7 +44,7 @@ class ArrayFormat final : public Format {
         reading_(reading),
         markers_(array_->markers) {
     for (const std::string& marker : reading.markers.texts()) {
-      if (std::ranges::find(markers_, marker) == markers_.end()) markers_.push_back(marker);
+      if (!std::ranges::contains(markers_, marker)) markers_.push_back(marker);
     }
   }
 

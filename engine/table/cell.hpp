@@ -14,9 +14,7 @@ inline constexpr char blanks = ' ';
 inline constexpr std::size_t max_cell_bytes = std::size_t{1} << 20;
 
 /// Whether `c` can be a separator: no number, word or quoted cell needs it.
-constexpr bool can_separate(char c) {
-  return std::string_view(",;\t| :!#$%&*/=@\\^~").find(c) != std::string_view::npos;
-}
+constexpr bool can_separate(char c) { return std::string_view(",;\t| :!#$%&*/=@\\^~").contains(c); }
 
 struct Cell {
   /// A cell whose quotes are `broken` is cut as if they were ordinary characters.
@@ -101,7 +99,7 @@ void require_sound(const Text& text, const Cell& cell, std::size_t column);
 
 /// The same under either mark.
 [[nodiscard]] inline std::optional<double> to_any_number(std::string_view content) {
-  return to_number(content, content.find(',') == content.npos ? '.' : ',');
+  return to_number(content, content.contains(',') ? ',' : '.');
 }
 
 /// Whether the decimal mark of a number could as well group thousands, as in 12,345.

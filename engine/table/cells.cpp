@@ -64,9 +64,7 @@ Markers::Markers(const std::vector<std::string>& given) {
   }
 }
 
-bool Markers::has(std::string_view content) const {
-  return std::ranges::find(texts_, content) != texts_.end();
-}
+bool Markers::has(std::string_view content) const { return std::ranges::contains(texts_, content); }
 
 bool Markers::has(double number, Precision precision) const {
   return std::ranges::any_of(numbers_, [&](double marker) {

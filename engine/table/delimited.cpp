@@ -49,12 +49,12 @@ struct DelimitedCells final : Table::Cells {
   /// The first number that is written with the mark and is `wanted`; empty if none is.
   [[nodiscard]] std::string_view find_fraction(char mark,
                                                bool (*wanted)(std::string_view) = nullptr) const {
-    if (piece.view().find(mark) == std::string_view::npos) return {};
+    if (!piece.view().contains(mark)) return {};
     for (std::size_t row = 0; row < numbers.rows; ++row) {
       Cursor cursor = cursor_at(row, 0);
       for (std::size_t column = 0; column < numbers.columns; ++column) {
         const std::string_view content = cursor.next().content;
-        if (std::isnan(numbers(row, column)) || content.find(mark) == content.npos) continue;
+        if (std::isnan(numbers(row, column)) || !content.contains(mark)) continue;
         if (wanted == nullptr || wanted(content)) return content;
       }
     }

@@ -29,7 +29,7 @@ Input::Input(const std::filesystem::path& path)
 
 Input::Input(std::FILE* file, std::string source)
     : source_(std::move(source)), held_(magic_bytes, 0), file_(file) {
-  struct stat status {};
+  struct stat status{};
   if (!file_ || fstat(fileno(file_.get()), &status) != 0) cannot_read(source_);
   if (S_ISDIR(status.st_mode)) throw DataError(source_ + " is a directory, not a file");
   held_.resize(read_stream(held_.data(), held_.size()));

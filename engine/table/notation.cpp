@@ -71,7 +71,7 @@ std::string Notation::spell(double value) const {
 }
 
 bool Notation::gives(double value, std::string_view text) const {
-  if (is_plain(value) && text.find('e') != text.npos) return false;
+  if (is_plain(value) && text.contains('e')) return false;
   Room room;
   return text == write_spelling(*this, value, room);
 }

@@ -124,7 +124,7 @@ Sample take_sample(const Text& text, const char* start, std::optional<char> sepa
   Merit best_merit = merit_of(best);
   const std::string_view seen(start, best.records.back().end);
   for (const char candidate : {'\t', ';', '|', blanks}) {
-    const auto occurs = [&](char c) { return seen.find(c) != std::string_view::npos; };
+    const auto occurs = [&](char c) { return seen.contains(c); };
     if (!occurs(candidate) && !(candidate == blanks && occurs('\t'))) continue;
     Sample sample = cut(text, start, candidate);
     const Merit merit = merit_of(sample);

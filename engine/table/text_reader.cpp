@@ -17,9 +17,7 @@ constexpr std::size_t raw_bytes = std::size_t{64} << 10;
 /// The first piece has so many lines, which is more than the layout of a table is judged by.
 constexpr std::size_t first_lines = 128;
 
-bool starts_binary(std::string_view bytes) {
-  return bytes.substr(0, 1024).find('\0') != std::string_view::npos;
-}
+bool starts_binary(std::string_view bytes) { return bytes.substr(0, 1024).contains('\0'); }
 
 [[noreturn]] void refuse(const Text& text, const char* at) {
   if (starts_binary({at, text.end()})) {

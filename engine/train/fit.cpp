@@ -97,7 +97,7 @@ class Fit {
     double weight = 0;
     for (std::size_t i = 0; i < splits_.size(); ++i) {
       const std::optional<Sample>& rows = splits_[i].validation;
-      if (!rows || std::ranges::count(members.kept, i, &Member::split) == 0) continue;
+      if (!rows || !std::ranges::contains(members.kept, i, &Member::split)) continue;
       trials.push_back({model_of(members, i), *rows});
       // A loss that is a mean counts by its rows.
       const double part = options_.loss == Loss::half_sse

@@ -93,11 +93,11 @@ const std::vector<TrainerTraits>& all_traits() {
 }
 
 bool takes(const TrainerTraits& traits, std::string_view option) {
-  return std::ranges::find(traits.takes, option) != traits.takes.end();
+  return std::ranges::contains(traits.takes, option);
 }
 
 bool lowers(const TrainerTraits& traits, std::optional<Loss> loss) {
-  return !loss || std::ranges::count(traits.refused_losses, *loss) == 0;
+  return !loss || !std::ranges::contains(traits.refused_losses, *loss);
 }
 
 template <class Test>

@@ -165,8 +165,9 @@ VECPROP_INLINE B at_most(const B& x, const B& high) {
 /// 0, 1, 2, ...
 template <class B>
 VECPROP_INLINE B lane_numbers() {
-  return [&]<size_t... I>(std::index_sequence<I...>) { return B(Native<B>{Value<B>{I}...}); }
-  (std::make_index_sequence<B::size>{});
+  return [&]<size_t... I>(std::index_sequence<I...>) {
+    return B(Native<B>{Value<B>{I}...});
+  }(std::make_index_sequence<B::size>{});
 }
 
 /// Zero in all lanes from `count` on.

@@ -52,8 +52,7 @@ VECPROP_INLINE void dots(const Value<B>* lines, Block block, const Value<B>* vec
   };
   static constexpr Counts counts = []<size_t... I>(std::index_sequence<I...>) {
     return Counts{{dots_in_lanes<B, I + 1>...}};
-  }
-  (std::make_index_sequence<B::size>{});
+  }(std::make_index_sequence<B::size>{});
 
   for (size_t first = 0; first < block.count; first += B::size) {
     B sums(counts.from_one[least(block.count - first, B::size) - 1](

@@ -180,8 +180,7 @@ VECPROP_INLINE void multiply_panels(const Product<Value<B>>& p, size_t lane, siz
   static constexpr Choices last = []<size_t... I>(std::index_sequence<I...>) {
     return Choices{
         {{height_for(I + 1, most), multiply_tiles<B, As, height_for(I + 1, most), Width>}...}};
-  }
-  (std::make_index_sequence<most + too_few>{});
+  }(std::make_index_sequence<most + too_few>{});
 
   const size_t count = p.block.count;
   size_t line = 0;

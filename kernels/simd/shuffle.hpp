@@ -27,8 +27,7 @@ VECPROP_INLINE V unzip(const V& a, const V& b) {
   };
   return [&]<size_t... I>(std::index_sequence<I...>) VECPROP_INLINED {
     return __builtin_shufflevector(a, b, source(I)...);
-  }
-  (std::make_index_sequence<lanes_of<V>>{});
+  }(std::make_index_sequence<lanes_of<V>>{});
 }
 
 /// Within each group: the first (High = 0) or second halves of a and b, interleaved.
@@ -39,24 +38,21 @@ VECPROP_INLINE V zip(const V& a, const V& b) {
   };
   return [&]<size_t... I>(std::index_sequence<I...>) VECPROP_INLINED {
     return __builtin_shufflevector(a, b, source(I)...);
-  }
-  (std::make_index_sequence<lanes_of<V>>{});
+  }(std::make_index_sequence<lanes_of<V>>{});
 }
 
 template <class V>
 VECPROP_INLINE auto join(const V& low, const V& high) {
   return [&]<size_t... I>(std::index_sequence<I...>) VECPROP_INLINED {
     return __builtin_shufflevector(low, high, I...);
-  }
-  (std::make_index_sequence<2 * lanes_of<V>>{});
+  }(std::make_index_sequence<2 * lanes_of<V>>{});
 }
 
 template <size_t First, size_t Count, class V>
 VECPROP_INLINE auto lanes_from(const V& values) {
   return [&]<size_t... I>(std::index_sequence<I...>) VECPROP_INLINED {
     return __builtin_shufflevector(values, values, (First + I)...);
-  }
-  (std::make_index_sequence<Count>{});
+  }(std::make_index_sequence<Count>{});
 }
 
 /// From rows of `Width` columns, one after another, to one vector a column. A column is `Piece`

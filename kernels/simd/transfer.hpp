@@ -34,8 +34,7 @@ VECPROP_INLINE auto converted(const V& values) {
   if constexpr (sizeof(To) > sizeof(values[0])) {
     return [&]<size_t... I>(std::index_sequence<I...>) VECPROP_INLINED {
       return Vector<To, lanes_of<V>>{values[I]...};
-    }
-    (std::make_index_sequence<lanes_of<V>>{});
+    }(std::make_index_sequence<lanes_of<V>>{});
   } else {
     return __builtin_convertvector(values, Vector<To, lanes_of<V>>);
   }
@@ -64,8 +63,7 @@ struct Transposer {
     } else if constexpr (Piece == 1) {
       return [&]<size_t... I>(std::index_sequence<I...>) VECPROP_INLINED {
         return Vector<S, Count>{*row(I)...};
-      }
-      (std::make_index_sequence<Count>{});
+      }(std::make_index_sequence<Count>{});
     } else {
       return join(collect<Width, Piece, Index, First, Count / 2>(row),
                   collect<Width, Piece, Index, First + Count / 2, Count / 2>(row));

@@ -236,11 +236,8 @@ TEST(Matching, ClassesKeepTheirNumbersAndAnUnseenOneIsNamed) {
   const Model model = model_of(training(labelled({"ant", "bee", "cat"})));
   EXPECT_THAT(values(Dataset::for_model(table(labelled({"cat", "bee"})), model).rows().targets),
               ElementsAre(2, 1));
-  EXPECT_THAT(
-      [&] {
-        return Dataset::for_model(table(labelled({"cat", "yak"})), model);
-      },
-      Refuses<DataError>("line 3", "\"yak\"", "ant, bee, cat"));
+  EXPECT_THAT([&] { return Dataset::for_model(table(labelled({"cat", "yak"})), model); },
+              Refuses<DataError>("line 3", "\"yak\"", "ant, bee, cat"));
 }
 
 }  // namespace

@@ -199,16 +199,10 @@ TEST(Dates, AnOpenOrderIsAskedForAndThenKept) {
   EXPECT_THAT([] { return days({"01/02/2024"}); }, Refuses<UsageError>("line 2", "--dates"));
   EXPECT_THAT([] { return days({"31/01/24"}); }, Refuses<UsageError>("--dates"));
   EXPECT_THAT(days({"24/02/01"}, {.dates = DateOrder::ymd}), ElementsAre(19'754));
-  EXPECT_THAT(
-      [] {
-        return days({"31/01/2024", "01/31/2024"});
-      },
-      Refuses<DataError>("line 3", "order dmy"));
-  EXPECT_THAT(
-      [] {
-        return days({"2024-01-01", "2024-01-02", "2023-02-29"});
-      },
-      Refuses<DataError>("line 4", "no date"));
+  EXPECT_THAT([] { return days({"31/01/2024", "01/31/2024"}); },
+              Refuses<DataError>("line 3", "order dmy"));
+  EXPECT_THAT([] { return days({"2024-01-01", "2024-01-02", "2023-02-29"}); },
+              Refuses<DataError>("line 4", "no date"));
 
   const Model model = decode_model(encode_model(model_of(training("d,y\n1/31/2024,0.5\n"))));
   const auto read = [&](const std::string& cells) {

@@ -147,11 +147,8 @@ TEST(Evaluation, OfPiecesEqualsThatOfTheWholeTable) {
 }
 
 TEST(Predictions, AnOverflowIsAnErrorAndNoLabel) {
-  EXPECT_THAT(
-      [&] {
-        return csv_of(two_classes({"y"}, {"a", "b"}), "1\n1e300\n");
-      },
-      Refuses<DataError>("row 2"));
+  EXPECT_THAT([&] { return csv_of(two_classes({"y"}, {"a", "b"}), "1\n1e300\n"); },
+              Refuses<DataError>("row 2"));
 }
 
 }  // namespace

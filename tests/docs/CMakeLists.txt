@@ -1,5 +1,5 @@
 # test_docs.py copies this project, and builds each compiled block of the manual in it.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(vecprop_snippets LANGUAGES C CXX Fortran)
 find_package(vecprop REQUIRED)
 

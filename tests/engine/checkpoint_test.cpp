@@ -190,11 +190,8 @@ TEST_F(Checkpoints, ASearchResumes) {
     EXPECT_GT(sittings, 4);
     expect_same(result.value().best, unbroken.best);
     EXPECT_EQ(result->ranking.at(1).loss, unbroken.ranking.at(1).loss);
-    EXPECT_TRUE(refused<DataError>(
-        [&] {
-          return resume({parse_sizes("2,4"), folds}, {});
-        },
-        {"--sizes was 2,3, and is now 2,4"}));
+    EXPECT_TRUE(refused<DataError>([&] { return resume({parse_sizes("2,4"), folds}, {}); },
+                                   {"--sizes was 2,3, and is now 2,4"}));
     expect_refused(options, {"--sizes was 2,3, and is now not given"});
   }
 }

@@ -163,15 +163,10 @@ TEST(DerivativeSizes, AreChecked) {
   std::vector<double> room(12);
   EXPECT_TRUE(refused<DataError>([&] { return model.derivatives(random_matrix(2, 4, 8).view()); },
                                  {"4 inputs", "takes 3"}));
+  EXPECT_TRUE(refused<UsageError>([&] { model.derivatives(inputs.view(), {room.data(), 2, 3}); },
+                                  {"derivatives", "2 rows of 6"}));
   EXPECT_TRUE(refused<UsageError>(
-      [&] {
-        model.derivatives(inputs.view(), {room.data(), 2, 3});
-      },
-      {"derivatives", "2 rows of 6"}));
-  EXPECT_TRUE(refused<UsageError>(
-      [&] {
-        model.derivatives(inputs.view(), {room.data(), 2, 6}, {room.data(), 1, 2});
-      },
+      [&] { model.derivatives(inputs.view(), {room.data(), 2, 6}, {room.data(), 1, 2}); },
       {"outputs", "2 rows of 2"}));
   EXPECT_TRUE(model.derivatives(inputs.view().slice(0, 0)).empty());
 }

@@ -164,11 +164,8 @@ TEST(ClassWeights, EqualRowWeightsInTheLossAndLeaveTheMetricsAlone) {
   EXPECT_TRUE(all_near(parameters_of(balanced.model), parameters_of(listed.model), 1e-12));
   EXPECT_EQ(listed.train.classification.value().log_loss,
             evaluate(listed.model, rows.source()).classification.value().log_loss);
-  EXPECT_TRUE(refused<UsageError>(
-      [&] {
-        return run(ClassWeights{{{"d", 2}}});
-      },
-      {"'d'", "a, b, c"}));
+  EXPECT_TRUE(
+      refused<UsageError>([&] { return run(ClassWeights{{{"d", 2}}}); }, {"'d'", "a, b, c"}));
   EXPECT_TRUE(refused<UsageError>([&] { return run(ClassWeights{{{"a", 0}}}); }, {"above 0"}));
 
   for (const double label : rows.targets.values)

@@ -110,7 +110,7 @@ bool works(const Settings& settings, bool classes) {
     return true;
   } catch (const UsageError& error) {
     EXPECT_TRUE(std::ranges::any_of(settings, [&](const auto& setting) {
-      return std::string_view(error.what()).find(setting.first) != std::string_view::npos;
+      return std::string_view(error.what()).contains(setting.first);
     })) << error.what();
     return false;
   }

@@ -67,7 +67,7 @@ TEST(Splits, PutEachRowInOnePartAndHeldRowsTouchNeitherScalingNorWeights) {
 
 TEST(Splits, OfRowsSortedByTargetCoverItsRange) {
   Rows rows{{1, std::vector<double>(1000)}, {1}};
-  std::iota(rows.inputs.values.begin(), rows.inputs.values.end(), 0);
+  std::ranges::iota(rows.inputs.values, 0);
   rows.targets = rows.inputs;
   const TrainResult result =
       train({rows.source()}, {.no_shuffle = true, .epochs = 1, .validation = 0.5});

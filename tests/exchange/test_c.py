@@ -23,7 +23,7 @@ TRAPS = ["-fsanitize=undefined", "-fsanitize-trap=undefined"]
 BUILDS = {
     "gcc": ["gcc", "-std=c99", "-O2"],
     # As a compiler without the built-ins of GCC, for which glibc spells HUGE_VAL as 1e10000.
-    "clang": ["clang", "-std=c99", "-fgnuc-version=0", "-Wno-literal-range", *TRAPS],
+    "clang": ["clang-22", "-std=c99", "-fgnuc-version=0", "-Wno-literal-range", *TRAPS],
     "fast": ["gcc", "-std=c99", "-O1", "-ffast-math", "-fno-finite-math-only"],
     "g++": ["g++", "-std=c++11", "-O0", "-x", "c++"],
 }

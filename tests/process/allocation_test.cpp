@@ -21,7 +21,7 @@ std::atomic<std::size_t> allocations = 0;
   return memory;
 }
 [[gnu::noinline]] void* operator new(std::size_t size) {
-  return operator new (size, std::align_val_t{alignof(std::max_align_t)});
+  return operator new(size, std::align_val_t{alignof(std::max_align_t)});
 }
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
 [[gnu::noinline]] void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }

@@ -89,9 +89,8 @@ TEST_P(EightCallers, ShareOneModelOfTheCInterface) {
 TEST_P(EightCallers, TrainFromOneModel) {
   const Rows rows = smooth_rows(200, 8, 2);
   const TrainData data{.rows = rows.source(), .from = random_model(shape, Precision::f32)};
-  expect_same_side_by_side([&] {
-    return parameters_of(train(data, {.epochs = 2}, {GetParam(), 1}).model);
-  });
+  expect_same_side_by_side(
+      [&] { return parameters_of(train(data, {.epochs = 2}, {GetParam(), 1}).model); });
 }
 
 }  // namespace

@@ -42,7 +42,7 @@ template <class Match>
 ::testing::AssertionResult mentions(std::string_view text,
                                     std::initializer_list<std::string_view> words) {
   for (const std::string_view word : words) {
-    if (text.find(word) == std::string_view::npos) {
+    if (!text.contains(word)) {
       return ::testing::AssertionFailure() << '"' << text << "\" lacks \"" << word << '"';
     }
   }

@@ -141,9 +141,8 @@ vecprop_status derivatives(const vecprop_model* model, std::size_t rows, const T
   return guarded([&] {
     const MatrixView from = inputs_for(model, rows, x, inputs, outputs);
     const MutableMatrixView to = view_of(dy_dx, rows, outputs * inputs, "dy_dx");
-    model->predictors.lend([&](Predictor& predictor) {
-      predictor.derivatives(from, to, {y, rows, outputs});
-    });
+    model->predictors.lend(
+        [&](Predictor& predictor) { predictor.derivatives(from, to, {y, rows, outputs}); });
   });
 }
 

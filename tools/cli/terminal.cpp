@@ -25,7 +25,7 @@ std::size_t terminal_columns() {
 
 Interruption::Interruption() {
   // No SA_RESTART: Ctrl-C must also end the wait for the reader of a named pipe.
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int) { signalled = true; };
   for (std::size_t i = 0; i < signals.size(); ++i) ::sigaction(signals[i], &action, &old_[i]);
 }

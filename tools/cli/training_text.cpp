@@ -15,7 +15,7 @@ namespace vecprop::cli {
 namespace {
 
 /// Over the members of an ensemble.
-std::pair<std::size_t, std::size_t> range_of(const TrainResult& result, std::size_t Run::*epoch) {
+std::pair<std::size_t, std::size_t> range_of(const TrainResult& result, std::size_t Run::* epoch) {
   if (result.members.empty()) return {result.*epoch, result.*epoch};
   const auto [least, most] = std::ranges::minmax_element(result.members, {}, epoch);
   return {(*least).*epoch, (*most).*epoch};
