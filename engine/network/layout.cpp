@@ -8,11 +8,11 @@ constexpr std::size_t max_narrow_units = 4;
 /// Half of the smallest first-level data cache that is common.
 constexpr std::size_t small_tile_bytes = 16 << 10;
 
-/// Lines that lie a multiple of 1 KiB apart would compete for a few sets of the cache.
+/// Lines that lie a multiple of 512 bytes apart would compete for a few sets of the cache.
 template <class T>
 std::size_t stride_for(std::size_t count) {
   const std::size_t stride = padded<T>(count);
-  return stride * sizeof(T) % 1024 == 0 ? stride + kernels::line_values<T> : stride;
+  return stride * sizeof(T) % 512 == 0 ? stride + kernels::line_values<T> : stride;
 }
 
 }  // namespace
