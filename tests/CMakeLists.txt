@@ -1,6 +1,7 @@
 if(CMAKE_CROSSCOMPILING)
   # The host's GoogleTest libraries are for another processor.
   set(VECPROP_GTEST_SOURCE /usr/src/googletest CACHE PATH "GoogleTest's source, for a cross build")
+  set(CMAKE_POLICY_VERSION_MINIMUM 3.10)  # Debian's asks for an older CMake
   add_subdirectory(${VECPROP_GTEST_SOURCE} googletest EXCLUDE_FROM_ALL SYSTEM)
 else()
   find_package(GTest REQUIRED)
