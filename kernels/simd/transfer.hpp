@@ -22,22 +22,15 @@ VECPROP_INLINE void with_data(const BasicColumns<Void>& columns, const Body& bod
   }
 }
 
-// In place, on f64 values or vectors of them. Such a vector may span two registers.
+// In place, on f64 values or vectors of them.
 constexpr auto scale = [](auto& raw, const auto& center, const auto& factor)
                            VECPROP_INLINED { raw = (raw - center) * factor; };
 constexpr auto unscale = [](auto& value, const auto& center, const auto& factor)
                              VECPROP_INLINED { value = value * factor + center; };
 
-/// GCC's __builtin_convertvector would widen each half of a vector by itself.
 template <class To, class V>
 VECPROP_INLINE auto converted(const V& values) {
-  if constexpr (sizeof(To) > sizeof(values[0])) {
-    return [&]<size_t... I>(std::index_sequence<I...>) VECPROP_INLINED {
-      return Vector<To, lanes_of<V>>{values[I]...};
-    }(std::make_index_sequence<lanes_of<V>>{});
-  } else {
-    return __builtin_convertvector(values, Vector<To, lanes_of<V>>);
-  }
+  return __builtin_convertvector(values, Vector<To, lanes_of<V>>);
 }
 
 /// Turns `lanes` rows of raw type S into vectors of one column each, or back.
@@ -75,10 +68,17 @@ struct Transposer {
                                                   const BasicColumns<Void>& columns, size_t column,
                                                   const Formula& formula) {
     if (columns.center == nullptr) return converted<To>(values);
-    auto wider = __builtin_convertvector(values, Vector<double, lanes>);
-    if constexpr (lanes == wide) wider = converted<double>(values);
-    formula(wider, columns.center[column], columns.factor[column]);
-    return __builtin_convertvector(wider, Vector<To, lanes>);
+    // A register at a time: GCC would pass a longer vector of f64 through the stack.
+    const auto part = [&]<size_t First>() VECPROP_INLINED {
+      auto wider = converted<double>(lanes_from<First, wide>(values));
+      formula(wider, columns.center[column], columns.factor[column]);
+      return converted<To>(wider);
+    };
+    if constexpr (lanes == wide) {
+      return part.template operator()<0>();
+    } else {
+      return join(part.template operator()<0>(), part.template operator()<wide>());
+    }
   }
 
   /// Moves Width columns from `column` on; over half of them must exist.
