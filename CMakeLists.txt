@@ -36,27 +36,24 @@ endif()
 # The settings of every target in this project. Only the need for C++23 reaches a user's code.
 function(vecprop_configure target)
   target_compile_features(${target} PUBLIC cxx_std_23)
-  # No contraction: a multiply and an add that the compiler fuses on one CPU would change bits.
+  # Joined files see each other's names, so there only local ones can be checked for shadows.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic
-                         $<$<NOT:$<BOOL:${CMAKE_UNITY_BUILD}>>:-Wshadow> -ffp-contract=off)
+    $<IF:$<BOOL:$<TARGET_PROPERTY:UNITY_BUILD>>,$<$<CXX_COMPILER_ID:GNU>:-Wshadow=local>,-Wshadow>)
+  # No contraction: a multiply and an add that the compiler fuses on one CPU would change bits.
+  target_compile_options(${target} PRIVATE -ffp-contract=off)
   # Copying a small struct as one vector, just after its fields were stored, stalls the CPU.
   target_compile_options(${target} PRIVATE -fno-tree-slp-vectorize)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
-  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF
+                                             OPTIMIZE_DEPENDENCIES ON)
 endfunction()
 
-# Small files spend most of their time on the same headers, so those of a folder compile as one.
-function(vecprop_join_folders target)
+# Small files spend most of their time on the same headers and templates, so many compile as one.
+function(vecprop_join_files target)
   if(DEFINED CMAKE_UNITY_BUILD)
     return()
   endif()
-  get_target_property(sources ${target} SOURCES)
-  foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME name)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
-  endforeach()
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 64)
   # GCC takes a joined file for a header, where an anonymous namespace would be a fault.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()

@@ -10,7 +10,7 @@ list(REMOVE_ITEM sources ${table_sources})
 add_library(vecprop STATIC ${sources})
 add_library(vecprop::vecprop ALIAS vecprop)
 vecprop_configure(vecprop)
-vecprop_join_folders(vecprop)
+vecprop_join_files(vecprop)
 target_include_directories(vecprop PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_include_directories(vecprop SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(vecprop
@@ -33,7 +33,7 @@ add_library(vecprop_tables STATIC ${table_sources})
 add_library(vecprop::tables ALIAS vecprop_tables)
 set_target_properties(vecprop_tables PROPERTIES EXPORT_NAME tables)
 vecprop_configure(vecprop_tables)
-vecprop_join_folders(vecprop_tables)
+vecprop_join_files(vecprop_tables)
 target_include_directories(vecprop_tables SYSTEM PRIVATE ${VECPROP_READERS_INCLUDE_DIRS})
 target_link_libraries(vecprop_tables
   PUBLIC vecprop

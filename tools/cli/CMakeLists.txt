@@ -15,7 +15,9 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(vecprop_cli ${sources})
 add_executable(vecprop::cli ALIAS vecprop_cli)
 vecprop_configure(vecprop_cli)
-vecprop_join_folders(vecprop_cli)
+vecprop_join_files(vecprop_cli)
+# It has no loop over rows, and CLI11 takes twice as long to compile at -O3.
+target_compile_options(vecprop_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 target_include_directories(vecprop_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 target_compile_definitions(vecprop_cli PRIVATE
