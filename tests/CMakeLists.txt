@@ -65,7 +65,7 @@ endif()
 
 find_package(ZLIB REQUIRED)
 vecprop_test(io vecprop nlohmann_json::nlohmann_json ZLIB::ZLIB)
-target_link_options(io_tests PRIVATE LINKER:--wrap=open)  # to stand in for another file system
+target_link_options(io_tests PRIVATE LINKER:--wrap=open,--wrap=fdatasync)  # to act as other disks
 if(VECPROP_TABLES)
   vecprop_test(table vecprop_tables fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB)
   vecprop_test(columns vecprop_tables fmt::fmt ZLIB::ZLIB)

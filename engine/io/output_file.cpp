@@ -6,6 +6,8 @@
 #include <atomic>
 #include <cerrno>
 #include <charconv>
+#include <chrono>
+#include <future>
 #include <system_error>
 #include <utility>
 
@@ -64,16 +66,41 @@ fs::path create_hidden(const fs::path& target, const Create& create) {
 /// The only way to give a name to an open file that has none.
 constexpr const char* open_files = "/proc/self/fd/";
 
-/// Sets the disk to work every few megabytes, so that the sync at the end has little to wait for.
-/// That sync reports any failure.
-void start_writeback(int descriptor, std::size_t coming) {
-  constexpr off_t step = off_t{2} << 20;
-  const off_t written = ::lseek(descriptor, 0, SEEK_CUR);
-  if (written < step || written % step + static_cast<off_t>(coming) < step) return;
-  ::sync_file_range(descriptor, 0, written - written % step, SYNC_FILE_RANGE_WRITE);
-}
-
 }  // namespace
+
+/// Syncs a growing file from a thread that only waits, so that little is left for the last sync.
+/// Merely starting the writes would leave them all in the drive's own cache until then.
+class OutputFile::EarlySync {
+ public:
+  explicit EarlySync(int descriptor) : descriptor_(descriptor) {}
+
+  /// A file that is written at one go starts no thread.
+  void before_write(std::size_t bytes) {
+    constexpr std::size_t step = std::size_t{2} << 20;
+    if (unsynced_ >= step && !busy() && finish() == 0) {
+      unsynced_ = 0;
+      pending_ = std::async([file = descriptor_] { return ::fdatasync(file) == 0 ? 0 : errno; });
+    }
+    unsynced_ += bytes;
+  }
+
+  /// The errno of a sync that failed, or 0. Linux reports a failure only once.
+  int finish() {
+    if (pending_.valid()) error_ = pending_.get();
+    return error_;
+  }
+
+ private:
+  [[nodiscard]] bool busy() const {
+    using namespace std::chrono_literals;
+    return pending_.valid() && pending_.wait_for(0s) != std::future_status::ready;
+  }
+
+  int descriptor_;
+  int error_ = 0;
+  std::size_t unsynced_ = 0;
+  std::future<int> pending_;
+};
 
 OutputFile::OutputFile(fs::path path, std::span<const fs::path> inputs) : path_(std::move(path)) {
   if (path_.empty()) throw UsageError("the name of the output file is empty");
@@ -122,18 +149,21 @@ void OutputFile::open() {
   if (struct stat old{}; ::stat(target_.c_str(), &old) == 0) {
     ::fchmod(descriptor_, old.st_mode & 0777);
   }
+  early_sync_ = std::make_unique<EarlySync>(descriptor_);
 }
 
 void OutputFile::write(std::string_view bytes) {
   if (descriptor_ < 0) open();
-  if (!is_stream()) start_writeback(descriptor_, bytes.size());
+  if (early_sync_) early_sync_->before_write(bytes.size());
   if (!write_all(descriptor_, bytes)) fail(errno);
 }
 
 void OutputFile::sync() {
   if (descriptor_ < 0) open();
+  if (is_stream()) return;
   // Without the sync, a power cut could leave the new name on a file that has no content yet.
-  if (!is_stream() && ::fsync(descriptor_) != 0) fail(errno);
+  if (const int error = early_sync_->finish(); error != 0) fail(error);
+  if (::fsync(descriptor_) != 0) fail(errno);
 }
 
 void OutputFile::commit() {
@@ -151,6 +181,7 @@ void OutputFile::commit() {
 }
 
 void OutputFile::discard() noexcept {
+  early_sync_.reset();
   if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
   if (!temporary_.empty()) ::unlink(temporary_.c_str());
   temporary_.clear();

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 
 #include "tests/io/folder.hpp"
@@ -11,13 +12,21 @@
 
 namespace {
 bool as_on_nfs = false;
-}
+std::atomic<bool> next_sync_fails = false;
+}  // namespace
 
 // The linker sends the library's calls of `open` here.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
 extern "C" int __wrap_open(const char* name, int flags, mode_t mode) {
   if (!as_on_nfs || (flags & O_TMPFILE) != O_TMPFILE) return ::openat(AT_FDCWD, name, flags, mode);
   errno = EOPNOTSUPP;
+  return -1;
+}
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" int __wrap_fdatasync(int descriptor) {
+  if (!next_sync_fails.exchange(false)) return ::fsync(descriptor);
+  errno = EIO;
   return -1;
 }
 
@@ -75,6 +84,21 @@ TEST_F(OutputFiles, WhereEveryFileNeedsANameItIsAHiddenOne) {
   EXPECT_EQ(read("out"), "old");
   file.commit();
   EXPECT_EQ(read("out"), "new");
+  EXPECT_THAT(files(), ElementsAre("out"));
+}
+
+TEST_F(OutputFiles, ADiskErrorWhileALargeFileGrowsLeavesTheOldOne) {
+  const std::string piece(1 << 20, 'x');
+  const auto put_pieces = [&](int count) {
+    OutputFile file(path("out"));
+    for (int i = 0; i < count; ++i) file.write(piece);
+    file.commit();
+  };
+  put_pieces(5);
+  next_sync_fails = true;
+  EXPECT_THAT([&] { put_pieces(9); },
+              testing::ThrowsMessage<DataError>(testing::HasSubstr("Input/output error")));
+  EXPECT_EQ(fs::file_size(path("out")), 5 * piece.size());
   EXPECT_THAT(files(), ElementsAre("out"));
 }
 

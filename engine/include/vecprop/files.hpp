@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -51,6 +52,8 @@ class OutputFile {
   void commit();
 
  private:
+  class EarlySync;
+
   void open();
   void discard() noexcept;
   [[noreturn]] void fail(int error) const;
@@ -60,6 +63,7 @@ class OutputFile {
   std::filesystem::path temporary_;  ///< while it exists
   int inherited_ = -1;               ///< the open descriptor that the path stands for, if any
   int descriptor_ = -1;
+  std::unique_ptr<EarlySync> early_sync_;  ///< while a regular file is open
 };
 
 }  // namespace vecprop
