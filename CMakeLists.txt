@@ -53,7 +53,9 @@ function(vecprop_join_files target)
   if(DEFINED CMAKE_UNITY_BUILD)
     return()
   endif()
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 64)
+  # With relative paths in the joined files, ccache also serves a copy of the source elsewhere.
+  set_target_properties(${target} PROPERTIES
+    UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 64 UNITY_BUILD_RELOCATABLE ON)
   # GCC takes a joined file for a header, where an anonymous namespace would be a fault.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()

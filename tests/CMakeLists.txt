@@ -75,8 +75,10 @@ if(VECPROP_CLI)
   vecprop_test(cli vecprop nlohmann_json::nlohmann_json fmt::fmt ZLIB::ZLIB)
   target_compile_definitions(cli_tests PRIVATE VECPROP_PROGRAM="$<TARGET_FILE:vecprop_cli>")
   add_dependencies(cli_tests vecprop_cli)
-  # The longest test starts first, so that the others run beside it.
-  set_tests_properties(cli PROPERTIES COST 100)
+  # The longest tests start first, and side by side.
+  add_test(NAME real_data COMMAND cli_tests --gtest_filter=RealData.*)
+  set_tests_properties(cli PROPERTIES ENVIRONMENT GTEST_FILTER=-RealData.*)
+  set_tests_properties(cli real_data PROPERTIES COST 100)
 endif()
 if(TARGET vecprop_mpi)
   vecprop_test(mpi vecprop nlohmann_json::nlohmann_json fmt::fmt)
