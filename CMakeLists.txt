@@ -54,8 +54,9 @@ function(vecprop_join_files target)
     return()
   endif()
   # With relative paths in the joined files, ccache also serves a copy of the source elsewhere.
+  # In a subproject they would put the enclosing project on our include path.
   set_target_properties(${target} PROPERTIES
-    UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 64 UNITY_BUILD_RELOCATABLE ON)
+    UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 64 UNITY_BUILD_RELOCATABLE ${PROJECT_IS_TOP_LEVEL})
   # GCC takes a joined file for a header, where an anonymous namespace would be a fault.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()

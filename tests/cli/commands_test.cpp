@@ -202,7 +202,7 @@ TEST_F(Program, ExportAndImportKeepTheModel) {
 
 TEST_F(Program, CompareAgreesOnEveryBackEnd) {
   write_clusters("d.csv", {"ant", "bee"});
-  ok("train d.csv --epochs 3 -o m");
+  ok("train d.csv --epochs 3 --hidden 20,20 --ensemble 3 -o m");
   for (const std::string backend : json("info").value("backends", Json())) {
     for (const char* what : {"--layers 5,17,3 --activation silu --loss huber --rows 99", "m d.csv",
                              "m --precision f64"}) {
