@@ -2,14 +2,20 @@ cmake_minimum_required(VERSION 4.4)
 project(vecprop VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Back-propagation networks on the CPU, with SIMD and threads")
 
-# Cross compilers come out later than native ones, and are left to the compile errors.
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16
-   AND NOT CMAKE_CROSSCOMPILING)
-  message(FATAL_ERROR "vecprop needs GCC 16, but ${CMAKE_CXX_COMPILER} is GCC "
-                      "${CMAKE_CXX_COMPILER_VERSION}. Set CXX, and configure again with --fresh.")
-endif()
 # No file is a module. The scan for them takes time, and would keep files from being joined.
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+# Cross compilers come out later than native ones, and are left to the compile errors.
+if(NOT CMAKE_CROSSCOMPILING)
+  include(CheckSourceCompiles)
+  check_source_compiles(CXX "#include <version>
+    static_assert(_GLIBCXX_RELEASE >= 16);
+    int main() {}" VECPROP_HAS_GCC_16)
+  if(NOT VECPROP_HAS_GCC_16)
+    message(FATAL_ERROR "vecprop needs GCC 16, or Clang with --gcc-install-dir of one, and "
+                        "${CMAKE_CXX_COMPILER} is neither. Set CXX, and configure with --fresh.")
+  endif()
+endif()
 
 include(GNUInstallDirs)
 
