@@ -83,6 +83,7 @@ endif()
 if(TARGET vecprop_mpi)
   vecprop_test(mpi vecprop nlohmann_json::nlohmann_json fmt::fmt)
   target_compile_definitions(mpi_tests PRIVATE
-    VECPROP_PROGRAM="$<TARGET_FILE:vecprop_cli>" VECPROP_MPIRUN="${MPIEXEC_EXECUTABLE}")
+    VECPROP_PROGRAM="$<TARGET_FILE:vecprop_cli>" VECPROP_MPIRUN="${MPIEXEC_EXECUTABLE}"
+    VECPROP_MPI_SECONDS="$<IF:$<BOOL:${CMAKE_CROSSCOMPILING}>,3600,60>")  # emulation is slow
   add_dependencies(mpi_tests vecprop_cli)
 endif()

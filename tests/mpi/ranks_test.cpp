@@ -70,10 +70,11 @@ class Mpirun : public Program {
     write("rank.sh",
           fmt::format("rank=$OMPI_COMM_WORLD_RANK\necho $$ >pid$rank\n{}\nexec '{}' {}\n", first,
                       VECPROP_PROGRAM, words));
-    const int status = std::system(
-        fmt::format("cd '{}' && {} '{}' --timeout 60 -n {} sh rank.sh </dev/null >stdout 2>stderr",
-                    path("").string(), environment, VECPROP_MPIRUN, count)
-            .c_str());
+    const int status =
+        std::system(fmt::format("cd '{}' && {} '{}' --timeout " VECPROP_MPI_SECONDS
+                                " -n {} sh rank.sh </dev/null >stdout 2>stderr",
+                                path("").string(), environment, VECPROP_MPIRUN, count)
+                        .c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read("stdout"), read("stderr")};
   }
 
